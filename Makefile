@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+
+.PHONY: demo test lint bench revision
+
+demo: .venv/runtime.stamp
+	@$(BIN)/python scripts/demo.py
+
+test: .venv/development.stamp
+	$(BIN)/python -m pytest -n auto
+
+lint: .venv/development.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+bench: .venv/runtime.stamp
+	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+revision: .venv/runtime.stamp
+	$(BIN)/python scripts/revision.py
+
+.venv/runtime.stamp: pyproject.toml requirements-dev.txt
+	test -d $(BIN) || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements-dev.txt --editable .
+	touch $@
+
+.venv/development.stamp: .venv/runtime.stamp
+	$(BIN)/python -m pip install --quiet --requirement requirements-dev.txt
+	touch $@

@@ -1,0 +1,3 @@
+from memento_kit.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""What differs between assistants and hook managers, as data."""

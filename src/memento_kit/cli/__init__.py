@@ -1,0 +1,1 @@
+"""The command line. Commands parse, call and show; no rule lives here."""

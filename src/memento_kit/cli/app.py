@@ -1,0 +1,71 @@
+"""The table of commands. Only the one that was asked for is imported and built."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from memento_kit import __version__
+
+# Section of the help, then command against `module.function` in this package.
+SECTIONS = {
+    "Adopt": {"init": "init.init", "guide": "guide.guide"},
+    "Govern": {
+        "report": "report.report",
+        "review": "review.review",
+        "control add": "control.add",
+        "control amend": "control.amend",
+        "control retire": "control.retire",
+    },
+    "Remember": {"list": "browse.list_records", "show": "show.show"},
+    "Check": {"check": "check.check"},
+}
+COMMANDS = {name: target for section in SECTIONS.values() for name, target in section.items()}
+GROUPS = {"control": "Register, change, run and retire controls."}
+_STYLE: dict[str, Any] = {
+    "no_args_is_help": True,
+    "rich_markup_mode": None,
+    "pretty_exceptions_enable": False,
+    "context_settings": {"help_option_names": ["-h", "--help"]},
+}
+
+
+class _Sections(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, section in SECTIONS.items():
+            names = dict.fromkeys(name.split()[0] for name in section)
+            with formatter.section(title):
+                formatter.write_dl([(n, self.commands[n].get_short_help_str(66)) for n in names])
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"memento {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Project memory for AI assistants, with rules that can be shown to fail.
+
+    Start with `memento init`, or read `memento guide getting-started`.
+    """
+
+
+def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
+    asked = [name for name in COMMANDS if name.split() == list(arguments[: name.count(" ") + 1])]
+    app = typer.Typer(cls=_Sections, callback=_root, add_completion=not asked, **_STYLE)
+    groups = {"": app}
+    for name in asked or COMMANDS:
+        group, _, word = name.rpartition(" ")
+        if group not in groups:
+            groups[group] = typer.Typer(help=GROUPS[group], **_STYLE)
+            app.add_typer(groups[group], name=group)
+        module, function = COMMANDS[name].split(".")
+        groups[group].command(word)(getattr(import_module(f"{__package__}.{module}"), function))
+    return app

@@ -1,0 +1,50 @@
+"""The entry point, and the one place where errors become messages and exit codes."""
+
+import errno
+import gc
+import io
+import os
+import sys
+
+from memento_kit.workspace.errors import MementoError
+
+_OS_HINTS = {
+    errno.ENOSPC: "Free some space, then run the same command again.",
+    errno.EACCES: "Check the permissions, then run the same command again.",
+    errno.EROFS: "This place is read-only; only commands that read will work here.",
+}
+
+
+def main() -> None:
+    # Start-up makes many objects and no garbage, and collecting during it costs a tenth of a run.
+    gc.set_threshold(100_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        try:
+            from memento_kit.cli.app import build_app
+
+            build_app(sys.argv[1:])(prog_name="memento")
+        finally:
+            gc.freeze()  # Nor is there a point in collecting on the way out.
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except MementoError as error:
+        _refuse(error)
+    except UnicodeError:
+        _refuse(MementoError("The text given is not valid Unicode.", hint="Pass it as UTF-8."))
+    except OSError as error:
+        hint = _OS_HINTS.get(error.errno or 0, "")
+        _refuse(MementoError(f"{error.strerror}.", hint=hint, path=str(error.filename or "")))
+
+
+def _refuse(error: MementoError) -> None:
+    from memento_kit.cli.output import complain
+
+    complain(error)
+    sys.exit(2)

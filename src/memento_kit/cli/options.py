@@ -1,0 +1,61 @@
+"""Flags that several commands share, and the store that they all open."""
+
+from typing import Annotated, Any
+
+import typer
+
+from memento_kit.cli.output import say, show_json, warn
+from memento_kit.records.record import Record
+from memento_kit.records.store import Store
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.root import open_workspace
+
+
+def flag(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+def switch(name: str, help: str) -> Any:
+    return typer.Option(name, help=help)
+
+
+def _completed_ids(incomplete: str) -> list[tuple[str, str]]:
+    try:
+        records = Store(open_workspace()).records()
+    except (MementoError, OSError):
+        return []
+    # typer passes on only what starts with the typed text, so its letter case is kept.
+    found = (record for record in records if record.id.lower().startswith(incomplete.lower()))
+    return [(incomplete + record.id[len(incomplete) :], record.kind) for record in found]
+
+
+def id_argument(help: str, metavar: str = "ID") -> Any:
+    return typer.Argument(
+        metavar=metavar, help=help, autocompletion=_completed_ids, show_default=False
+    )
+
+
+Id = Annotated[str, id_argument("The record's id, in any letter case, or its path.")]
+Json = Annotated[bool, switch("--json", "Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
+DryRun = Annotated[bool, switch("--dry-run", "Show what would change, and write nothing.")]
+Title = Annotated[str | None, flag("TEXT", "One line of at most 80 characters.")]
+Body = Annotated[str | None, flag("TEXT", "The text, in Markdown.")]
+Reason = Annotated[str | None, flag("TEXT", "Why. It is kept in the record.")]
+Owner = Annotated[str | None, flag("NAME", "Only the controls of this owner.")]
+
+
+def open_store(*, controls_only: bool = False) -> Store:
+    return Store(open_workspace(), controls_only=controls_only)
+
+
+def warn_of_unreadable(store: Store) -> None:
+    warn(record.problem for record in store.unreadable())
+
+
+def announce(record: Record, sentence: str, as_json: bool) -> None:
+    """Say what a command did, or give the record that it left."""
+    if as_json:
+        show_json(record.as_json())
+    else:
+        say(sentence)

@@ -1,0 +1,108 @@
+"""Showing things. Results go to stdout, and everything else to stderr."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from functools import cache
+from shutil import get_terminal_size
+from typing import Any, TextIO
+
+import typer
+
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.text import printable
+
+_COLOURS = {
+    "red": ("invalid", "altered", "failing", "overdue", "error", "conflict", "gone"),
+    "yellow": ("silent", "due", "warning", "stale", "claimed", "proposed", "kept"),
+    "green": ("ok", "fresh", "accepted", "added"),
+}
+_COLOUR_OF = {word: colour for colour, words in _COLOURS.items() for word in words}
+
+
+@cache
+def on_terminal(stream: TextIO | None = None) -> bool:
+    return (stream or sys.stdout).isatty()
+
+
+def _paint(line: str, word: str) -> str:
+    if not word or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return line
+    painted = typer.style(word, fg=_COLOUR_OF.get(word), bold=True)
+    return re.sub(rf"(?<![\w-]){re.escape(word)}(?![\w-])", lambda _: painted, line, count=1)
+
+
+def say(text: str = "", *, stress: str = "", hang: int = 0, stream: TextIO | None = None) -> None:
+    """Print a paragraph. On a terminal it is wrapped, and the word `stress` stands out."""
+    stream, text = stream or sys.stdout, printable(text)
+    if on_terminal(stream):
+        from textwrap import fill
+
+        # A command must stay on one line, or it cannot be copied.
+        text = re.sub("`[^`\n]*`", lambda match: match[0].replace(" ", "\0"), text)
+        lines = [
+            fill(
+                line,
+                min(get_terminal_size().columns, 100) - 1,
+                subsequent_indent=" " * (hang or len(line) - len(line.lstrip())),
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+            for line in text.split("\n")
+        ]
+        text = _paint("\n".join(lines).replace("\0", " "), stress)
+    stream.write(text + "\n")
+
+
+def verbatim(text: str) -> None:
+    """Print text whose line breaks matter."""
+    sys.stdout.write(printable(text if not text or text.endswith("\n") else text + "\n"))
+
+
+def remark(text: str, stress: str = "") -> None:
+    sys.stdout.flush()
+    say(text, stress=stress, stream=sys.stderr)
+
+
+def warn(problems: Iterable[MementoError | None]) -> None:
+    for problem in filter(None, problems):
+        remark(f"warning: {problem}", "warning")
+
+
+def complain(error: MementoError) -> None:
+    remark(f"error: {error}", "error")
+    if error.hint:
+        remark(f"hint: {error.hint}")
+
+
+def show_json(value: Any) -> None:
+    text = json.dumps(value, ensure_ascii=False, indent=2 if on_terminal() else None)
+    if not text.isascii() or "\x7f" in text:
+        text = re.sub(
+            "[\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda m: f"\\u{ord(m[0]):04x}", text
+        )
+    print(text)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """Columns whose last one gives way on a terminal. Elsewhere, bare lines for grep."""
+    if not on_terminal():
+        verbatim("\n".join(["  ".join(row) for row in rows]))
+        return
+    from rich.cells import cell_len, set_cell_size
+
+    cells = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(cell_len(row[n]) for row in cells) for n in range(len(header) - 1)]
+    # An id must be whole to be of use, so one that is very long pushes its own row along.
+    widths = [min(width, 20) for width in widths]
+    columns = get_terminal_size().columns - 1
+    for row in cells:
+        start = "".join(
+            f"{c}{' ' * (w - cell_len(c))}  " for c, w in zip(row, widths, strict=False)
+        )
+        room = max(columns - cell_len(start), 12)
+        last = row[-1] if cell_len(row[-1]) <= room else set_cell_size(row[-1], room - 1) + "…"
+        stress = next((cell for cell in row[:-1] if cell in _COLOUR_OF), "")
+        print(_paint(start + last, stress))

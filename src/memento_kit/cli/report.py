@@ -1,0 +1,67 @@
+"""memento report"""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from memento_kit.cli.options import Json, Owner, flag, open_store
+from memento_kit.cli.output import on_terminal, remark, say, show_json, verbatim, warn
+from memento_kit.governance.assessment import Assessment
+from memento_kit.reports.report import Report, details, read_states, timing
+from memento_kit.workspace.clock import today, typed_date
+
+
+def report(
+    as_of: Annotated[str | None, flag("DATE", "Judge the controls as on this day.")] = None,
+    since: Annotated[
+        str | None, flag("DATE", "List the verdicts since then; 30d looks back.")
+    ] = None,
+    owner: Owner = None,
+    state: Annotated[
+        list[str] | None, flag("STATE", "Only controls flagged so. Repeatable.")
+    ] = None,
+    fail_on: Annotated[
+        list[str] | None, flag("STATES", "Exit 1 on any of these, or on an invalid control.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show which controls are overdue, failing or retired."""
+    fatal = read_states(fail_on or [])
+    day = typed_date(as_of) if as_of else today()
+    result = Report(day, typed_date(since, -1) if since else None, state or [])
+    result.add(open_store(controls_only=True), owner)
+    warn(result.problems)
+    if as_json:
+        show_json(result.as_json())
+    else:
+        _show(result)
+    if failures := result.failures(fatal):
+        remark(f"Failed because of: {', '.join(failures)}.")
+        raise typer.Exit(1)
+
+
+def show_control(one: Assessment, label: str, more: Sequence[tuple[str, str]] = ()) -> None:
+    lines = [f"  {name}: {text}" for name, text in (*details(one), *more)]
+    head = f"{label}  {one.state}  {one.record.title}"
+    if not on_terminal():
+        return verbatim("\n".join([f"{head} ({timing(one)})", *lines]))
+    say(head, stress=one.state, hang=4)
+    for line in (f"  {timing(one)}", *lines):
+        say(line, hang=4)
+    return say()
+
+
+def _show(result: Report) -> None:
+    say(f"Controls as of {result.as_of}\n")
+    for row in result.rows:
+        show_control(row.control, row.label)
+    if not on_terminal() and result.rows:
+        say()
+    if result.since:
+        say(f"Verdicts since {result.since}:" + ("" if result.verdicts else " none."))
+        for row, event in result.verdicts:
+            say(f"  {row.label}  {event}", hang=4)
+        say()
+    for line in filter(None, (result.summary, result.visibility, f"Next: {result.next_step}")):
+        say(line)

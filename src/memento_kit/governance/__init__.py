@@ -1,0 +1,1 @@
+"""Controls: their terms, history, runs, assessment and verdicts."""

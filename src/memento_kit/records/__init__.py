@@ -1,0 +1,1 @@
+"""Records as files: kinds, front matter, ids, the store and its cache."""

@@ -1,0 +1,152 @@
+"""A SQLite copy of the front matter, held against the files on every use."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from stat import S_ISREG
+from typing import TypeVar
+from zlib import crc32
+
+from memento_kit import __version__
+from memento_kit.records.document import Document
+from memento_kit.records.ids import cited_ids
+from memento_kit.records.record import COLUMNS, file_stem, read_record
+from memento_kit.records.scan import UNSETTLED, record_folders, scan, settled_signature
+from memento_kit.workspace import files
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.root import Workspace
+
+T = TypeVar("T")
+# Raise the last number when the tables, or what is read into them, change within a version.
+_FILE = f"cache/records-{__version__}-1.sqlite"
+_SCHEMA = """
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature, checksum) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS records (
+    n INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, id TEXT COLLATE NOCASE, kind, title,
+    status, date, area, description, trouble, front, stem TEXT COLLATE NOCASE, unnamed
+);
+CREATE INDEX IF NOT EXISTS by_id ON records (id);
+CREATE INDEX IF NOT EXISTS by_kind ON records (kind);
+CREATE INDEX IF NOT EXISTS unnamed ON records (stem) WHERE unnamed;
+CREATE INDEX IF NOT EXISTS troubled ON records (path) WHERE trouble != '';
+CREATE TABLE IF NOT EXISTS citations (path TEXT, id TEXT, PRIMARY KEY (path, id)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_cited ON citations (id);
+PRAGMA user_version = 1;
+COMMIT;
+"""
+
+
+class Cache:
+    def __init__(self, workspace: Workspace, only: str | None = None) -> None:
+        """With `only`, just that folder is held against the files, and only it may be read."""
+        self._workspace, self._only = workspace, only
+        self._file = workspace.state_file(_FILE)
+        self._db: sqlite3.Connection | None = None
+        self._current = False
+
+    def expire(self) -> None:
+        """Look at the files again before the next answer."""
+        self._current = False
+
+    def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run `work` on a current cache. A damaged one is rebuilt, in memory if need be."""
+        for may_rebuild in (True, False):
+            try:
+                return work(self._ready())
+            except sqlite3.DatabaseError as error:
+                busy = getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY"
+                self._start_again(on_disk=may_rebuild and not busy)
+        return work(self._ready())
+
+    def _start_again(self, on_disk: bool) -> None:
+        if self._db:
+            self._db.close()
+        self._db, self._current = None, False
+        if on_disk and self._file:
+            with suppress(OSError):
+                self._file.unlink()
+        else:
+            self._file = None
+
+    def _ready(self) -> sqlite3.Connection:
+        if not self._db:
+            self._db = sqlite3.connect(self._file or ":memory:", timeout=20, isolation_level=None)
+            self._db.execute("PRAGMA synchronous = OFF")
+            if not self._db.execute("PRAGMA user_version").fetchone()[0]:
+                self._db.executescript(_SCHEMA)
+        if not self._current:
+            self._refresh(self._db)
+            self._current = True
+        return self._db
+
+    def _refresh(self, db: sqlite3.Connection) -> None:
+        workspace, only = self._workspace, self._only
+        bounds = (f"{only}/", f"{only}0") if only else ("", "\U0010ffff")
+        known = dict(
+            db.execute("SELECT path, signature FROM files WHERE path BETWEEN ? AND ?", bounds)
+        )
+        # Scanned second, so that a file just cached by another process is not taken for gone.
+        found = scan(workspace, [only] if only else record_folders(workspace))
+        if found == known and UNSETTLED not in known.values():
+            return
+        changed = [path for path, sign in found.items() if not sign or known.get(path) != sign]
+        # Files are read inside the transaction, so a slow process cannot undo a quicker one's work.
+        with transaction(db):
+            for path in known.keys() - found.keys():
+                _forget(db, path)
+            for path in sorted(changed):
+                self._read(db, path)
+            db.execute(
+                "UPDATE records SET id = CASE WHEN (SELECT count(*) FROM records AS other WHERE "
+                "other.unnamed AND other.stem = records.stem) > 1 THEN path ELSE stem END "
+                "WHERE unnamed"
+            )
+
+    def _read(self, db: sqlite3.Connection, path: str) -> None:
+        full = os.path.join(self._workspace.root, path)
+        name = os.fsencode(path).decode(errors="replace")  # SQLite takes only real Unicode.
+        problem, text, sign, checksum = None, "", UNSETTLED, None
+        try:
+            stat = os.stat(self._workspace.path(path) if os.path.islink(full) else full)
+            if name != path or not S_ISREG(stat.st_mode):
+                raise MementoError("This is not a plain file with a UTF-8 name.", hint="Rename it.")
+            sign = settled_signature(stat)
+            data = files.read_bytes(full)
+            checksum = crc32(data) + (len(data) << 32)
+            same = "UPDATE files SET signature = ? WHERE path = ? AND checksum = ?"
+            if db.execute(same, (sign, path, checksum)).rowcount:
+                return
+            text = files.decode(data)
+        except MementoError as error:
+            problem = error
+        except OSError as error:
+            if not os.path.lexists(full):
+                _forget(db, name)
+                return
+            problem = MementoError(f"The file cannot be read: {error.strerror}.")
+        record = read_record(name, Document(text), problem)
+        stem = file_stem(name)
+        unnamed = record.id == stem and not record.fields.get("id")
+        _forget(db, name)
+        db.execute("INSERT INTO files VALUES (?, ?, ?)", (name, sign, checksum))
+        marks = ", ".join("?" * 12)
+        db.execute(
+            f"INSERT INTO records ({COLUMNS}, stem, unnamed) VALUES ({marks})",
+            (*record.row, stem, unnamed),
+        )
+        cited = [(name, other) for other in cited_ids(text) if other != record.id]
+        db.executemany("INSERT INTO citations VALUES (?, ?)", cited)
+
+
+def _forget(db: sqlite3.Connection, path: str) -> None:
+    for table in ("files", "records", "citations"):
+        db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    db.execute("BEGIN IMMEDIATE")
+    with db:
+        yield

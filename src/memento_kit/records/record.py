@@ -1,0 +1,109 @@
+"""One record as the cache knows it: everything but its body."""
+
+import json
+import re
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from memento_kit.records.document import Document, heading_and_prose
+from memento_kit.records.ids import is_id, normal_id
+from memento_kit.records.kinds import CLOSED, KINDS, kind_at
+from memento_kit.workspace.clock import parse_date
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.text import one_line, shorten
+from memento_kit.workspace.yaml_read import as_list, as_text
+
+COLUMNS = "path, id, kind, title, status, date, area, description, trouble, front"
+_LIST_KEYS = ("look_at", "supersedes", "evidence")
+
+
+class Record:
+    def __init__(self, *row: str) -> None:
+        self.row = row
+        self.path, self.id, self.kind, self.title, self.status = row[:5]
+        self.date, self.area, self.description, self._trouble, self._front = row[5:]
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        """The whole front matter. Decoded late, since most listings never look."""
+        fields: dict[str, Any] = json.loads(self._front)
+        return fields
+
+    @property
+    def problem(self) -> MementoError | None:
+        """Why the file cannot be read, if it cannot."""
+        if not self._trouble:
+            return None
+        message, hint, line = json.loads(self._trouble)
+        return MementoError(message, hint=hint, path=self.path, line=line)
+
+    @property
+    def standing(self) -> bool:
+        return self.status not in CLOSED
+
+    def text(self, key: str) -> str:
+        return as_text(self.fields.get(key))
+
+    def items(self, key: str) -> list[str]:
+        return as_list(self.fields.get(key))
+
+    def as_json(self) -> dict[str, Any]:
+        shown: dict[str, Any] = {
+            "id": self.id,
+            "kind": self.kind,
+            "title": self.title,
+            "status": self.status,
+            "date": self.date or None,
+            "area": self.area or None,
+            "description": self.description or None,
+            "path": self.path,
+            "look_at": [],
+        }
+        own = {key: value for key, value in self.fields.items() if key not in shown}
+        own.pop("_repeats", None)
+        shown |= own | {key: self.items(key) for key in _LIST_KEYS if key in self.fields}
+        if problem := self.problem:
+            shown["problem"] = problem.message
+        return shown
+
+
+def file_stem(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
+def read_record(path: str, document: Document, problem: MementoError | None = None) -> Record:
+    """What a file says of itself. A hand-written one may say very little."""
+    problem = problem or document.loaded.error
+    fields = dict(document.fields)
+    if "look_at" not in fields and "paths" in fields:
+        fields["look_at"] = fields["paths"]
+    if document.loaded.repeats:
+        fields["_repeats"] = document.loaded.repeats
+
+    def first(*keys: str) -> str:
+        return next((one_line(as_text(fields[key])) for key in keys if fields.get(key)), "")
+
+    title, description = first("title", "name"), first("description", "summary")
+    if not title or not (description or "id" in fields):
+        heading, prose = heading_and_prose(document.body)
+        title, description = (
+            title or one_line(heading),
+            description or shorten(one_line(prose), 200),
+        )
+    record_id = normal_id(first("id")) or _id_in_name(file_stem(path))
+    kind = kind_at(path, record_id if is_id(record_id) else "")
+    date = first("date")
+    with suppress(MementoError):
+        date = date and parse_date(date).isoformat()
+    trouble = json.dumps([problem.message, problem.hint, problem.line]) if problem else ""
+    status = first("status").lower() or KINDS[kind].statuses[0]
+    area = first("area").replace("\\", "/").rstrip("/")
+    head = (path, record_id, kind, title or file_stem(path), status, date, area, description)
+    return Record(*head, trouble, json.dumps(fields))
+
+
+def _id_in_name(stem: str) -> str:
+    """A file called D-018-prices.md is D-018, even when its front matter is lost."""
+    match = re.match(r"[A-Za-z]-\w+", stem)
+    return normal_id(match[0]) if match and is_id(match[0].capitalize()) else stem

@@ -1,0 +1,1 @@
+"""What the workspace says about itself, ready for any door to show."""

@@ -1,0 +1,1 @@
+"""Rendering the framework and merging it into a repository."""

@@ -1,0 +1,1 @@
+"""The ground floor: root, config, git, clock, errors and safe writes."""

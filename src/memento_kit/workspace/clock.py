@@ -1,0 +1,109 @@
+"""Today's date, and dates and spans as people type them."""
+
+import os
+import re
+from datetime import UTC, date, datetime, timedelta
+
+from memento_kit.workspace.errors import MementoError
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})(?:[T ]\d.*)?")
+_YEAR_LAST = r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4})(?: \d.*)?"
+_SPAN = r"(?i)\+?(\d{1,4}) ?(d|days?|w|weeks?|m|months?|y|years?)"
+_DATE_HINT = "Write the year first, as in 2027-01-31, or name the month, as in 31 Jan 2027."
+
+
+def today() -> date:
+    if not (pinned := os.environ.get("MEMENTO_TODAY")):
+        return date.today()
+    try:
+        return parse_date(pinned)
+    except MementoError as error:
+        raise error.at("MEMENTO_TODAY") from None
+
+
+def now() -> datetime:
+    moment = datetime.now(UTC)
+    return datetime.combine(today(), moment.timetz()) if os.environ.get("MEMENTO_TODAY") else moment
+
+
+def stamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def parse_moment(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return datetime.combine(parse_date(text), datetime.min.time(), UTC)
+
+
+def parse_date(text: str, *, day_first: bool | None = None) -> date:
+    """A calendar date. `day_first` settles 03/04/2027, which is otherwise refused."""
+    text = text.strip()
+    try:
+        if match := _YEAR_FIRST.fullmatch(text):
+            return date(*map(int, match.groups()))
+        if match := re.fullmatch(_YEAR_LAST, text):
+            first, second, year = map(int, match.groups())
+            if first != second and max(first, second) <= 12 and day_first is None:
+                message = f"{text!r} is ambiguous: the day or the month could come first."
+                raise MementoError(message, hint=_DATE_HINT)
+            if first > 12 or (day_first and second <= 12):
+                return date(year, second, first)
+            return date(year, first, second)
+        return _date_in_words(text)
+    except (ValueError, OverflowError):
+        raise MementoError(f"{text!r} is not a date.", hint=_DATE_HINT) from None
+
+
+def _date_in_words(text: str) -> date:
+    if len(text) > 40 or not (re.search(r"\d{4}", text) and re.search("[A-Za-z]{3}", text)):
+        raise ValueError(text)
+    from dateutil.parser import parse
+
+    # dateutil fills gaps from its default, so two defaults agree only on a whole date.
+    defaults = (datetime(2001, 1, 1), datetime(2003, 3, 3))
+    one, other = (parse(text, default=day, ignoretz=True).date() for day in defaults)
+    if one != other:
+        raise ValueError(text)
+    return one
+
+
+def day_first_in(texts: list[str]) -> bool | None:
+    """Whether these dates, taken together, put the day first; None if they do not show it."""
+    pairs = [match.groups() for text in texts if (match := re.fullmatch(_YEAR_LAST, text.strip()))]
+    days, months = (any(int(pair[n]) > 12 for pair in pairs) for n in (0, 1))
+    return days if days != months else None
+
+
+def parse_span(text: str) -> str:
+    """A span in its short form: `90 days` gives `90d`."""
+    match = re.fullmatch(_SPAN, text.strip())
+    if not match or not int(match[1]):
+        raise MementoError(
+            f"{text!r} is not a span of time.", hint="Write it as 90d, 6w, 3m or 1y."
+        )
+    return f"{int(match[1])}{match[2][0].lower()}"
+
+
+def shift(day: date, span: str, direction: int = 1) -> date:
+    short = parse_span(span)
+    number, unit = int(short[:-1]) * direction, short[-1]
+    try:
+        if unit in "dw":
+            return day + timedelta(days=number * (7 if unit == "w" else 1))
+        from dateutil.relativedelta import relativedelta
+
+        return day + relativedelta(months=number * (12 if unit == "y" else 1))
+    except (ValueError, OverflowError):
+        raise MementoError(f"{span} from {day} is off the calendar.") from None
+
+
+def typed_date(text: str, direction: int = 1) -> date:
+    """A date or a span from today. The span runs backwards when `direction` is -1."""
+    if text.strip().lower() == "today":
+        return today()
+    if re.fullmatch(_SPAN, text.strip()):
+        return shift(today(), text, direction)
+    return parse_date(text)

@@ -1,0 +1,93 @@
+"""The settings in memento/config.yml."""
+
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+from memento_kit.workspace.errors import MementoError, one_of
+from memento_kit.workspace.text import one_line
+from memento_kit.workspace.yaml_read import as_list, as_text
+
+CONFIG_PATH = "memento/config.yml"
+FORMAT = 1
+RUNGS = {1: "essentials", 2: "memory"}
+ASSISTANT_NAMES = ("claude", "codex", "cursor", "gemini", "copilot")
+NEWER_HINT = (
+    "Install a newer memento-kit from the source your team uses, for example with "
+    "`pipx upgrade memento-kit`."
+)
+
+
+class Config(NamedTuple):
+    format: int = FORMAT
+    rung: int = 2
+    name: str = ""
+    assistants: tuple[str, ...] = ()
+    one_way_doors: tuple[str, ...] = ()
+    ids: str = "sequential"
+    areas: tuple[str, ...] = ("cross-cutting", "ci", "docs", "skills")
+    packages: tuple[str, ...] = ()
+
+
+def _format(value: Any) -> int:
+    text = as_text(value)
+    if not text.isdecimal() or len(text) > 6:
+        raise MementoError(f"{text!r} is not a format number.", hint=f"Write `format: {FORMAT}`.")
+    if int(text) > FORMAT:
+        message = f"This workspace has format {text}, and this memento reads up to {FORMAT}."
+        raise MementoError(message, hint=NEWER_HINT)
+    return int(text)
+
+
+def _rung(value: Any) -> int:
+    numbers = {name: str(number) for number, name in RUNGS.items()}
+    text = as_text(value).lower()
+    return int(one_of(numbers.get(text, text), numbers.values(), "rung"))
+
+
+def _choice(known: Collection[str], what: str) -> Callable[[Any], str]:
+    return lambda value: one_of(as_text(value), known, what)
+
+
+def _choices(known: Collection[str], what: str) -> Callable[[Any], tuple[str, ...]]:
+    return lambda value: tuple(dict.fromkeys(one_of(item, known, what) for item in as_list(value)))
+
+
+def _line(value: Any) -> str:
+    return one_line(as_text(value))
+
+
+def _packages(value: Any) -> tuple[str, ...]:
+    globs = tuple(glob.replace("\\", "/").rstrip("/") for glob in as_list(value))
+    for glob in globs:
+        if not glob or glob.startswith("/") or ":" in glob or ".." in glob.split("/"):
+            message = f"The package pattern {glob!r} leads out of the workspace."
+            raise MementoError(message, hint="Write it from the root, as in packages/*.")
+    return globs
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "format": _format,
+    "rung": _rung,
+    "name": _line,
+    "assistants": _choices(ASSISTANT_NAMES, "assistant"),
+    "one_way_doors": lambda value: tuple(dict.fromkeys(map(one_line, as_list(value, False)))),
+    "ids": _choice(("sequential", "random"), "id style"),
+    "areas": lambda value: tuple(as_list(value)),
+    "packages": _packages,
+}
+
+
+def read_setting(key: str, value: Any) -> Any:
+    return _READERS[one_of(key, _READERS, "setting")](value)
+
+
+def read_config(values: dict[str, Any], lines: dict[str, int]) -> Config:
+    """Unknown keys are passed over here, and `check` names them."""
+    settings = {}
+    for key in _READERS:
+        try:
+            if values.get(key, "") != "":
+                settings[key] = read_setting(key, values[key])
+        except MementoError as error:
+            raise error.at(CONFIG_PATH, lines.get(key, 0)) from None
+    return Config(**settings)

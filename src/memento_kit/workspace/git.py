@@ -1,0 +1,69 @@
+"""Finding the repository, and asking git about it."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Repository(NamedTuple):
+    top: Path
+    own_dir: Path  # This worktree's git directory.
+    common_dir: Path  # Shared by every worktree of the clone.
+
+
+def find_repository(start: Path) -> Repository | None:
+    """Read from the files, because starting git would cost every command and hook a process."""
+    for folder in (start, *start.parents):
+        own = folder / ".git"
+        if own.is_file():
+            own = folder / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+        if (own / "HEAD").is_file():
+            pointer = own / "commondir"
+            common = own / os.fsdecode(pointer.read_bytes()).strip() if pointer.is_file() else own
+            return Repository(folder, own.resolve(), common.resolve())
+    return None
+
+
+def environment(index: Path | str | None = None) -> dict[str, str]:
+    # Inside a git hook these would make git take any subfolder for the top of the work tree.
+    dropped = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+    env = {name: value for name, value in os.environ.items() if name not in dropped}
+    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_LITERAL_PATHSPECS": "1"}
+    return env | ({"GIT_INDEX_FILE": str(index)} if index else {})
+
+
+def git(folder: Path, *args: str, stdin: str = "", index: Path | str | None = None) -> str | None:
+    """Git's output, or None when it fails or is not installed."""
+    import subprocess
+
+    command = ["git", "-c", "core.quotePath=false", "-c", "log.showSignature=false", *args]
+    try:
+        result = subprocess.run(
+            command,
+            cwd=folder,
+            env=environment(index),
+            input=os.fsencode(stdin),
+            capture_output=True,
+        )
+    except OSError:
+        return None
+    return None if result.returncode else os.fsdecode(result.stdout)
+
+
+def git_line(folder: Path, *args: str) -> str:
+    return (git(folder, *args) or "").strip()
+
+
+def git_paths(folder: Path, command: str, *args: str, index: Path | str | None = None) -> list[str]:
+    return (git(folder, command, "-z", *args, index=index) or "").split("\0")[:-1]
+
+
+def author(folder: Path) -> str:
+    """Who to name in a history entry."""
+    return (
+        os.environ.get("GIT_AUTHOR_NAME")
+        or git_line(folder, "config", "user.name")
+        or os.environ.get("USER")
+        or os.environ.get("USERNAME")
+        or "unknown"
+    )

@@ -1,0 +1,181 @@
+"""The workspace: where it is, what lies inside it, and where its untracked state goes."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from memento_kit.workspace import files
+from memento_kit.workspace.config import CONFIG_PATH, Config, read_config
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.git import author, find_repository
+from memento_kit.workspace.yaml_read import load_mapping
+
+LOCAL_STATE = "memento/.local"
+_LOCK_PATIENCE_SECONDS = 120
+
+
+class Workspace:
+    """Paths given as `str` run from the root with forward slashes, as records hold them."""
+
+    def __init__(self, root: Path, *, stateless: bool = False) -> None:
+        """A stateless workspace keeps no cache and takes no lock, which suits a dry run."""
+        self.root = root.resolve()
+        self.repository = find_repository(self.root)
+        self.boundary = self.repository.top if self.repository else self.root
+        self._stateless = stateless
+        self._locked = False
+        self._state_folders: dict[bool, Path | None] = {}
+
+    @cached_property
+    def config(self) -> Config:
+        text = self.read(CONFIG_PATH)
+        # Remembered, so that a warm command need not import the YAML parser.
+        key = [text, self.path(CONFIG_PATH).stat().st_ctime_ns]
+        with suppress(TypeError, ValueError, AttributeError, MementoError):
+            known_key, values = self.recall("cache/config.json")
+            if known_key == key:
+                return read_config(values, {})
+        loaded = load_mapping(text)
+        if loaded.error:
+            raise loaded.error.at(CONFIG_PATH)
+        config = read_config(loaded.values, loaded.lines)
+        self.remember("cache/config.json", [key, loaded.values])
+        return config
+
+    @cached_property
+    def author(self) -> str:
+        return author(self.root)
+
+    def path(self, name: str) -> Path:
+        """The real place of `name`, refused if `..` or a link takes it out of the repository."""
+        real = Path(os.path.realpath(self.root / name)) if "\0" not in name else Path()
+        inner = real.parts[len(self.boundary.parts) :]
+        if not real.is_relative_to(self.boundary) or ".git" in map(str.lower, inner):
+            raise MementoError(
+                f"{name} leads outside the repository's work tree.",
+                hint="memento follows no `..` and no link that leaves it. Use a path inside.",
+            )
+        return real
+
+    def holds(self, name: str) -> bool:
+        """Whether `name` exists and is inside the repository."""
+        try:
+            return os.path.exists(self.path(name))
+        except MementoError:
+            return False
+
+    def relative(self, typed: Path | str) -> str:
+        """A path as typed in the current folder, or else as from the root, in stored form."""
+        full = Path(os.path.abspath(typed))
+        full = Path(os.path.realpath(full.parent), full.name)
+        if not full.is_relative_to(self.boundary) or (
+            not os.path.lexists(full) and os.path.lexists(self.root / typed)
+        ):
+            full = self.root / typed
+        self.path(str(full))
+        return Path(os.path.relpath(full, self.root)).as_posix()
+
+    def read(self, name: str, limit: int = files.RECORD_LIMIT) -> str:
+        return files.read_text(self.path(name), limit, name)
+
+    def write(self, name: str, text: str) -> None:
+        files.write_bytes(self.path(name), text.encode())
+
+    def state_places(self, shared: bool) -> list[Path]:
+        """Where untracked state may be, best first. All worktrees see what is `shared`."""
+        places = []
+        if repository := self.repository:
+            base = (repository.common_dir if shared else repository.own_dir) / "memento"
+            inner = self.root.relative_to(repository.top).parts
+            places.append(base.joinpath("in", *inner) if inner else base)
+        with suppress(MementoError):
+            places.append(self.path(LOCAL_STATE))
+        return places
+
+    def state_file(self, name: str, *, shared: bool = False) -> Path | None:
+        """A place to write untracked state, or None where nothing can be written."""
+        if shared not in self._state_folders:
+            places = [] if self._stateless else self.state_places(shared)
+            self._state_folders[shared] = next(filter(_claim, places), None)
+        if not (folder := self._state_folders[shared]):
+            return None
+        file = folder / name
+        if os.path.realpath(file) != str(file):  # A cloned repository could have planted a link.
+            return None
+        with suppress(OSError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            return file
+        return None
+
+    def recall(self, name: str, *, shared: bool = False) -> Any:
+        """What `remember` stored, or None if it is missing or damaged."""
+        with suppress(OSError, ValueError, RecursionError):
+            if file := self.state_file(name, shared=shared):
+                return json.loads(file.read_bytes())
+        return None
+
+    def remember(self, name: str, value: Any, *, shared: bool = False) -> None:
+        with suppress(OSError):
+            if file := self.state_file(name, shared=shared):
+                files.write_bytes(file, json.dumps(value).encode())
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep out other writers, in every worktree of the clone."""
+        if self._locked or not (file := self.state_file("write.lock", shared=True)):
+            yield
+            return
+        from filelock import FileLock, Timeout
+
+        try:
+            with FileLock(file, timeout=_LOCK_PATIENCE_SECONDS):
+                self._locked = True
+                try:
+                    yield
+                finally:
+                    self._locked = False
+        except Timeout:
+            hint = "Wait for it to finish, then try again."
+            raise MementoError("Another memento command is still writing.", hint=hint) from None
+
+
+def _claim(folder: Path) -> bool:
+    """Make a state folder that git ignores. Only a write tells whether a sandbox allows it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if (folder / ".gitignore").is_symlink():
+            return False
+        with open(folder / ".gitignore", "ab") as file:
+            if not file.tell():
+                file.write(b"*\n")
+    except OSError:
+        return False
+    return True
+
+
+def find_root(start: Path) -> Path | None:
+    start = start.resolve()
+    for folder in (start, *start.parents):
+        if (folder / CONFIG_PATH).is_file():
+            return folder
+        if (folder / ".git").is_dir():  # A clone inside a workspace is another project.
+            break
+    return None
+
+
+def open_workspace(start: Path | None = None, *, stateless: bool = False) -> Workspace:
+    start = start or Path.cwd()
+    if not start.is_dir():
+        raise MementoError(f"{start} is not a folder.")
+    if not (root := find_root(start)):
+        raise MementoError(
+            f"There is no {CONFIG_PATH} in {start} or above it.",
+            hint="Run `memento init` at the root of your project.",
+        )
+    workspace = Workspace(root, stateless=stateless)
+    _ = workspace.config  # A broken or newer config is refused before anything else is read.
+    return workspace
