@@ -11,7 +11,13 @@ from memento_kit import __version__
 
 # Section of the help, then command against `module.function` in this package.
 SECTIONS = {
-    "Adopt": {"init": "init.init", "guide": "guide.guide"},
+    "Adopt": {
+        "init": "init.init",
+        "upgrade": "upgrade.upgrade",
+        "status": "status.status",
+        "guide": "guide.guide",
+        "uninstall": "upgrade.uninstall",
+    },
     "Govern": {
         "report": "report.report",
         "review": "review.review",

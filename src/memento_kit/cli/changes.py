@@ -35,7 +35,9 @@ def show_preview(plan: Plan, diff: bool) -> None:
         say(f"  {'would':<10} {label}", hang=13)
 
 
-def run_plan(plan: Plan, headline: str, *, dry_run: bool, as_json: bool, diff: bool) -> None:
+def run_plan(
+    plan: Plan, headline: str, *, dry_run: bool, as_json: bool, diff: bool = False
+) -> None:
     records: list[Record] = [] if dry_run else plan.apply()
     if as_json:
         shown = {"rung": plan.config.rung, "dry_run": dry_run, "conflicts": plan.conflicts}

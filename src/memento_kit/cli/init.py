@@ -61,7 +61,7 @@ def init(
         config = with_answers(config, _interview(config, set(answers)))
     plan = adopt.plan_init(looking if dry_run else Workspace(root), config)
     headline = f"Set up Memento in {looking.root} at rung {config.rung} ({RUNGS[config.rung]})."
-    run_plan(plan, headline, dry_run=dry_run, as_json=as_json, diff=False)
+    run_plan(plan, headline, dry_run=dry_run, as_json=as_json)
     if not dry_run and not as_json:
         _say_next_steps(config)
     return None

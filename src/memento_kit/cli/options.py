@@ -45,8 +45,8 @@ Reason = Annotated[str | None, flag("TEXT", "Why. It is kept in the record.")]
 Owner = Annotated[str | None, flag("NAME", "Only the controls of this owner.")]
 
 
-def open_store(*, controls_only: bool = False) -> Store:
-    return Store(open_workspace(), controls_only=controls_only)
+def open_store(*, controls_only: bool = False, stateless: bool = False) -> Store:
+    return Store(open_workspace(stateless=stateless), controls_only=controls_only)
 
 
 def warn_of_unreadable(store: Store) -> None:

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from memento_kit.governance.control import Control
 from memento_kit.records.store import Store
+from memento_kit.reports.check_scaffold import installed_text, settings
 from memento_kit.reports.findings import Finding, at_key, from_error, in_order
-from memento_kit.workspace.config import CONFIG_PATH, Config
-from memento_kit.workspace.errors import nearest
-from memento_kit.workspace.yaml_read import as_text, load_mapping
+from memento_kit.workspace.yaml_read import as_text
 
 
 def unreadable(store: Store) -> Iterator[Finding]:
@@ -42,15 +41,7 @@ def controls(store: Store) -> Iterator[Finding]:
                 yield at_key(store, record, key, "altered", message, hint)
 
 
-def settings(store: Store) -> Iterator[Finding]:
-    for key, line in load_mapping(store.workspace.read(CONFIG_PATH)).lines.items():
-        if key not in Config._fields:
-            message = f"{key} is not a setting, so it has no effect."
-            hint = f"{nearest(key, Config._fields)}The settings are: {', '.join(Config._fields)}."
-            yield Finding("unknown-setting", "warning", None, CONFIG_PATH, line, message, hint)
-
-
-CHECKS = (unreadable, duplicate_ids, controls, settings)
+CHECKS = (unreadable, duplicate_ids, controls, settings, installed_text)
 
 
 def check(store: Store) -> list[Finding]:

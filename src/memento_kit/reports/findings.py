@@ -1,5 +1,6 @@
 """What `check` and `audit` report."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -7,6 +8,7 @@ from memento_kit.records.document import Document
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.files import conflict_line
 
 
 class Finding(NamedTuple):
@@ -41,6 +43,13 @@ def at_key(
     with suppress(MementoError, OSError):
         line = Document(store.workspace.read(record.path)).loaded.lines.get(key, 1)
     return Finding(code, severity, record.id, record.path, line, message, hint)
+
+
+def conflict_in(path: str, text: str, record_id: str | None = None) -> Iterator[Finding]:
+    if line := conflict_line(text):
+        message = "Merge conflict markers are still here."
+        hint = "Keep the lines that you want, and delete the three marker lines."
+        yield Finding("conflict-markers", "error", record_id, path, line, message, hint)
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:

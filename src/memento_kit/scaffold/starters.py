@@ -15,6 +15,11 @@ class Starter(NamedTuple):
     fields: dict[str, Any]
     body: str
 
+    @property
+    def gate(self) -> str:
+        """The name of the hook or workflow that this control stands for, if it does."""
+        return str(self.fields.get("gate", ""))
+
     def register(self, store: Store) -> Record:
         first = shift(today(), self.fields["first_review"]).isoformat()
         return add_control(store, self.fields | {"review_by": first}, self.body, starter=self.name)

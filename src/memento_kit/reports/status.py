@@ -1,0 +1,108 @@
+"""Where a workspace stands."""
+
+from collections import Counter
+from datetime import date
+from typing import Any, NamedTuple
+
+from memento_kit.governance.register import Register, assess_all
+from memento_kit.records.kinds import (
+    ACTIVE,
+    ARCHIVE,
+    INSTITUTIONAL,
+    KINDS,
+    NOTE_KINDS,
+    WORKING_CONTEXT,
+)
+from memento_kit.records.store import STANDING, Store
+from memento_kit.reports.attention import controls_in_trouble
+from memento_kit.reports.check import check
+from memento_kit.scaffold.lock import read_lock
+from memento_kit.scaffold.render import revision
+from memento_kit.workspace.config import NEWER_HINT, RUNGS
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.text import count
+
+TIERS = {
+    "active-knowledge": ACTIVE,
+    "institutional-memory": INSTITUTIONAL,
+    "evidence-archive": ARCHIVE,
+}
+_REPEATED = 2
+_ENOUGH_NOTES = 5
+
+
+class Status(NamedTuple):
+    name: str
+    rung: int
+    tiers: dict[str, int]
+    kinds: dict[str, int]
+    controls: dict[str, int]
+    attention: list[str]
+    newer_text: bool
+    next_rung_evidence: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+def kinds_of(tier: str) -> list[str]:
+    return [kind.name for kind in KINDS.values() if kind.folder.startswith(TIERS[tier])]
+
+
+def standing_counts(store: Store) -> dict[str, int]:
+    found = store.rows(f"SELECT kind, count(*) FROM records WHERE {STANDING} GROUP BY kind")
+    return dict.fromkeys(KINDS, 0) | dict(found)
+
+
+def status(store: Store, day: date) -> Status:
+    workspace = store.workspace
+    config, register, kinds = workspace.config, assess_all(store, day), standing_counts(store)
+    context = (workspace.root / WORKING_CONTEXT).rglob("*.md")
+    tiers = {"working-context": sum(file.name != "README.md" for file in context)}
+    tiers |= {tier: sum(kinds[kind] for kind in kinds_of(tier)) for tier in TIERS}
+    attention = controls_in_trouble(register, also_due=True)
+    if errors := sum(finding.severity == "error" for finding in check(store)):
+        attention.append(f"`memento check` finds {count(errors, 'error')}.")
+    newer_text, troubles = _scaffold_state(store)
+    states = dict(Counter(one.state for one in register.controls))
+    evidence = _signs_for_next_rung(store, register, kinds) if config.rung + 1 in RUNGS else []
+    return Status(
+        config.name, config.rung, tiers, kinds, states, attention + troubles, newer_text, evidence
+    )
+
+
+def _scaffold_state(store: Store) -> tuple[bool, list[str]]:
+    try:
+        lock = read_lock(store.workspace)
+    except MementoError:
+        return False, []  # `check` has counted it.
+    if not lock:
+        return False, ["scaffold.lock is missing: `memento upgrade` says how to get it back."]
+    if lock.uninstalled:
+        return False, ["Memento is uninstalled here: `memento init` puts it back."]
+    if lock.revision > revision():
+        return False, [f"This workspace is newer than this memento. {NEWER_HINT}"]
+    moved = lock.rung != store.workspace.config.rung
+    troubles = [
+        "config.yml names another rung than the installed one: run `memento upgrade`."
+    ] * moved
+    return lock.revision < revision(), troubles
+
+
+def _signs_for_next_rung(store: Store, register: Register, kinds: dict[str, int]) -> list[str]:
+    signs = []
+    for one in register.controls:
+        if one.state != "retired" and one.control.text("enforcement") in ("", "prose"):
+            frictions = [note.id for note in store.citing(one.id) if note.kind == "friction"]
+            if len(frictions) >= _REPEATED:
+                signs.append(
+                    f"The written rule {one.id} is cited by frictions {', '.join(frictions)}."
+                )
+            elif one.counts["missed"] >= _REPEATED:
+                signs.append(f"The written rule {one.id} was missed {one.counts['missed']} times.")
+    if store.workspace.config.rung == 1:
+        notes = sum(kinds[kind] for kind in NOTE_KINDS)
+        if kinds["friction"] >= _REPEATED or notes >= _ENOUGH_NOTES:
+            found = f"{count(notes, 'note')} ({count(kinds['friction'], 'friction')})"
+            signs.append(f"There are {found}, and rung 1 tells nobody to read them.")
+    return signs
