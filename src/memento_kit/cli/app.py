@@ -25,11 +25,46 @@ SECTIONS = {
         "control amend": "control.amend",
         "control retire": "control.retire",
     },
-    "Remember": {"list": "browse.list_records", "show": "show.show"},
-    "Check": {"check": "check.check"},
+    "Remember": {
+        "add": "notes.add",
+        "list": "browse.list_records",
+        "show": "show.show",
+        "search": "search.search",
+        "why": "code.why",
+        "edit": "notes.edit",
+        "close": "lifecycle.close",
+        "reopen": "lifecycle.reopen",
+        "archive": "lifecycle.archive",
+        "remove": "lifecycle.remove",
+        "verify": "code.verify",
+        "index": "browse.index",
+        "renumber": "lifecycle.renumber",
+    },
+    "Work": {
+        "brief": "brief.brief",
+        "handover": "evidence.handover",
+        "plan new": "plan.new",
+        "plan approve": "plan.approve",
+        "plan claim": "plan.claim",
+        "plan accept": "plan.accept",
+        "plan abandon": "plan.abandon",
+        "evidence add": "evidence.add",
+        "evidence run": "evidence.run",
+        "evidence amend": "evidence.amend",
+    },
+    "Check": {"check": "check.check", "audit": "check.audit"},
 }
 COMMANDS = {name: target for section in SECTIONS.values() for name, target in section.items()}
-GROUPS = {"control": "Register, change, run and retire controls."}
+GROUPS = {
+    "control": "Register, change, run and retire controls.",
+    "plan": "Draft, approve, claim and accept plans.",
+    "evidence": "File findings and command runs that never change.",
+}
+# A query such as --no-verify is words to look for, not a mistyped flag.
+_PARSING: dict[str, dict[str, Any]] = {
+    "search": {"ignore_unknown_options": True, "help_option_names": ["--help"]},
+    "evidence run": {"allow_interspersed_args": False},
+}
 _STYLE: dict[str, Any] = {
     "no_args_is_help": True,
     "rich_markup_mode": None,
@@ -73,5 +108,6 @@ def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
             groups[group] = typer.Typer(help=GROUPS[group], **_STYLE)
             app.add_typer(groups[group], name=group)
         module, function = COMMANDS[name].split(".")
-        groups[group].command(word)(getattr(import_module(f"{__package__}.{module}"), function))
+        command = getattr(import_module(f"{__package__}.{module}"), function)
+        groups[group].command(word, context_settings=_PARSING.get(name))(command)
     return app

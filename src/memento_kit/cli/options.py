@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from memento_kit.cli.output import say, show_json, warn
+from memento_kit.records.kinds import KINDS
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.workspace.errors import MementoError
@@ -43,6 +44,8 @@ Title = Annotated[str | None, flag("TEXT", "One line of at most 80 characters.")
 Body = Annotated[str | None, flag("TEXT", "The text, in Markdown.")]
 Reason = Annotated[str | None, flag("TEXT", "Why. It is kept in the record.")]
 Owner = Annotated[str | None, flag("NAME", "Only the controls of this owner.")]
+OfKind = Annotated[str | None, flag("KIND", f"Only this kind: {', '.join(KINDS)}.", "--kind")]
+InArea = Annotated[str | None, flag("AREA", "Only this area, and folders below it.", "--area")]
 
 
 def open_store(*, controls_only: bool = False, stateless: bool = False) -> Store:

@@ -1,13 +1,40 @@
 """memento show"""
 
 from memento_kit.cli.options import Id, Json, open_store
-from memento_kit.cli.output import show_json, verbatim
+from memento_kit.cli.output import remark, say, show_json, verbatim, warn
+from memento_kit.reports.detail import Detail, detail
 
 
 def show(name: Id, as_json: Json = False) -> None:
-    """Print one record."""
+    """Print a record, who cites it, and what came before and after."""
     store = open_store()
-    record = store.get(name)
+    first, *others = [detail(store, record) for record in store.matches(name)]
+    warn(found.record.problem for found in (first, *others))
+    if others:
+        remark(
+            f"{len(others) + 1} records go by {name}. `memento renumber PATH` gives one a new id."
+        )
     if as_json:
-        return show_json(record.as_json() | {"body": store.body(record)})
-    return verbatim(store.workspace.read(record.path))
+        duplicates = {"duplicates": [other.as_json() for other in others]} if others else {}
+        return show_json(first.as_json() | duplicates)
+    _show(first)
+    for other in others:
+        say("\n" + "-" * 40 + "\n")
+        _show(other)
+    return None
+
+
+def _show(found: Detail) -> None:
+    record = found.record
+    say(f"{record.id}  {record.title}", stress=record.id, hang=2)
+    for label, text in found.facts():
+        say(f"  {label}: {text}", hang=4)
+    for warning in found.warnings:
+        say(f"  warning: {warning}", stress="warning", hang=4)
+    if found.body.strip():
+        verbatim("\n" + found.body)
+    for heading, records in (("Chain, oldest first:", found.chain), ("Cited by:", found.cited_by)):
+        if records:
+            say(f"\n{heading}")
+        for other in records:
+            say(f"  {other.id}  {other.status}  {other.title}", hang=4)

@@ -21,6 +21,7 @@ def status(as_json: Json = False) -> None:
         kinds = ((kind, found.kinds[kind]) for kind in reports.kinds_of(tier))
         rows[tier] = ", ".join(count(n, k, k if k == "evidence" else "") for k, n in kinds if n)
     rows["controls"] = ", ".join(f"{number} {state}" for state, number in found.controls.items())
+    rows["notes on code"] = ", ".join(f"{n} {state}" for state, n in found.freshness.items() if n)
     for label, text in rows.items():
         say(f"  {label:<22}{text or 'none'}", hang=24)
     _section("Needs attention:" if found.attention else "Nothing needs attention.", found.attention)

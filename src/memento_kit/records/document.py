@@ -11,6 +11,8 @@ from memento_kit.workspace.yaml_read import Loaded, load_mapping
 
 _OPENING = re.compile(r"\ufeff?\s*?^-{3}[ \t]*\r?\n|\ufeff-{3}[ \t]*\r?\n", re.M)
 _CLOSING = re.compile(r"^(?:-{3}|\.{3})[ \t]*(?:\r?\n|\Z)", re.M)
+# Prettier rewrites list markers, emphasis and fences, except between these.
+_HANDS_OFF = ("<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->")
 
 
 class Document:
@@ -84,6 +86,20 @@ class Document:
 
 def _ended(body: str) -> str:
     return body if not body or body.endswith("\n") else body + newline_of(body)
+
+
+def frozen(body: str) -> str:
+    """`body` wrapped so that a formatter leaves it alone."""
+    return f"\n{_HANDS_OFF[0]}\n\n{_ended(body)}\n{_HANDS_OFF[1]}\n"
+
+
+def thawed(body: str) -> str:
+    start, end = _HANDS_OFF
+    if not (body.lstrip().startswith(start) and body.rstrip().endswith(end)):
+        return body
+    return re.sub(
+        r"\A(?:[ \t]*\r?\n){1,2}|(?<=\n)[ \t]*\r?\n\Z", "", body.strip()[len(start) : -len(end)]
+    )
 
 
 def unfenced_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -63,6 +63,10 @@ class Record:
         own = {key: value for key, value in self.fields.items() if key not in shown}
         own.pop("_repeats", None)
         shown |= own | {key: self.items(key) for key in _LIST_KEYS if key in self.fields}
+        if self.kind == "evidence" and "dirty" in shown:
+            shown["dirty"] = shown["dirty"] == "true"
+        if self.kind == "evidence" and re.fullmatch("[0-9]{1,10}", self.text("exit_code")):
+            shown["exit_code"] = int(shown["exit_code"])
         if problem := self.problem:
             shown["problem"] = problem.message
         return shown

@@ -1,12 +1,14 @@
 """Finding, creating and changing records. Every door goes through here."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 from memento_kit.records.cache import Cache
-from memento_kit.records.document import Document
+from memento_kit.records.document import Document, thawed
 from memento_kit.records.ids import issue_ids, normal_id
+from memento_kit.records.index import INDEX_PATH, write_index
 from memento_kit.records.kinds import CLOSED, CONTROLS, KINDS, NOTE_KINDS
 from memento_kit.records.record import COLUMNS, Record, read_record
 from memento_kit.records.scan import package_folders
@@ -28,8 +30,6 @@ class Store:
         self.cache = Cache(workspace, CONTROLS if controls_only else None)
         self._scope = "kind = 'control'" if controls_only else "1"
         self._writing = False
-        # Called when a write has finished, for files that are made from the records.
-        self.after_write: Callable[[Store], None] | None = None
 
     def rows(self, sql: str, *values: Any) -> list[Any]:
         return self.cache.use(lambda db: db.execute(sql, values).fetchall())
@@ -37,6 +37,23 @@ class Store:
     def where(self, condition: str, *values: Any) -> list[Record]:
         sql = f"SELECT {COLUMNS} FROM records WHERE {self._scope} AND ({condition}) {_ORDER}"
         return [Record(*row) for row in self.rows(sql, *values)]
+
+    def each(self, condition: str, *values: Any) -> Iterator[Record]:
+        """Like `where` in no set order, but a few at a time, for a pass over a huge workspace."""
+        sql = (
+            f"SELECT n, {COLUMNS} FROM records WHERE n > ? AND ({condition}) ORDER BY n LIMIT 2000"
+        )
+        last = 0
+        while rows := self.rows(sql, last, *values):
+            yield from (Record(*row[1:]) for row in rows)
+            last = rows[-1][0]
+
+    def at(self, path: str) -> list[Record]:
+        return self.where("path = ?", path)
+
+    def notes(self) -> list[Record]:
+        """The standing ones."""
+        return self.records(*NOTE_KINDS, standing=True)
 
     def records(self, *kinds: str, standing: bool = False) -> list[Record]:
         among = f"kind IN ({', '.join('?' * len(kinds))})" if kinds else "1"
@@ -85,10 +102,17 @@ class Store:
             raise error.at(record.path)
         return document
 
+    def text(self, record: Record) -> str:
+        # The scan entered no linked folder, so only the file itself could lead elsewhere.
+        file = os.path.join(self.workspace.root, record.path)
+        if record.problem or os.path.islink(file):
+            return self.workspace.read(record.path)
+        return files.read_text(file, name=record.path)
+
     def body(self, record: Record) -> str:
         """The text of a record, as far as it can be read."""
         try:
-            return Document(self.workspace.read(record.path)).body
+            return thawed(Document(self.text(record)).body)
         except (MementoError, OSError):
             return ""
 
@@ -103,8 +127,8 @@ class Store:
             self._writing = True
             try:
                 yield
-                if self.after_write:
-                    self.after_write(self)
+                if self._scope == "1" and self.workspace.holds(INDEX_PATH):
+                    write_index(self.workspace, self.notes())
             finally:
                 self._writing = False
 
@@ -125,7 +149,7 @@ class Store:
 
     def create(self, kind: str, fields: Mapping[str, Any], body: str) -> Record:
         head = {"id": "", "title": "", "status": KINDS[kind].statuses[0], "date": today()}
-        head |= {key: value for key, value in fields.items() if value}
+        head |= {key: value for key, value in fields.items() if value not in (None, "")}
         encoded(Document.new(head, body))  # Refused input must not use up an id.
         with self.writing():
             head["id"] = record_id = self.new_ids(kind)[0]
@@ -135,6 +159,17 @@ class Store:
     def save(self, path: str, document: Document) -> Record:
         files.write_bytes(self.workspace.path(path), encoded(document))
         self.cache.expire()
+        return read_record(path, document)
+
+    def move(self, record: Record, path: str, document: Document | None = None) -> Record:
+        """Save in place and then rename, so that a kill leaves exactly one file."""
+        source, target = self.workspace.path(record.path), self.workspace.path(path)
+        if target != source and target.exists():
+            raise MementoError(f"{path} is in the way.", hint="Rename one of the two files.")
+        document = document or self.document(record)
+        self.save(record.path, document)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        os.replace(source, target)
         return read_record(path, document)
 
 

@@ -1,7 +1,15 @@
 """What somebody should act on, one line each."""
 
 from memento_kit.governance.register import Register
-from memento_kit.workspace.text import shorten
+from memento_kit.memory.plans import doubts
+from memento_kit.records.store import Store
+from memento_kit.workspace.text import count, shorten
+
+_PLAN_WAITS = {
+    "draft": "is a draft that waits for the user's approval",
+    "approved": "needs the user's approval again",
+    "claimed": "is claimed as done, but the user has not accepted it",
+}
 
 
 def controls_in_trouble(register: Register, also_due: bool = False) -> list[str]:
@@ -10,4 +18,20 @@ def controls_in_trouble(register: Register, also_due: bool = False) -> list[str]
         if also_due or one.state != "due":
             why = shorten("; ".join(one.reasons.values()), 160)
             lines.append(f"{one.id} is {one.state}: {shorten(one.record.title, 80)} ({why})")
+    return lines
+
+
+def waiting_for_the_user(store: Store) -> list[str]:
+    lines = []
+    for plan in store.where("kind = 'plan' AND status IN ('draft', 'approved', 'claimed')"):
+        worries = doubts(store, plan, against_code=False)
+        if plan.status != "approved" or worries:
+            title = shorten(plan.title, 80)
+            lines.append(" ".join([f"{plan.id} {_PLAN_WAITS[plan.status]}: {title}.", *worries]))
+    if proposed := [decision.id for decision in store.where("status = 'proposed'")]:
+        lines.append(
+            f"Proposed, and not yet agreed by the user: {shorten(', '.join(proposed), 200)}"
+        )
+    if broken := sum(record.kind != "control" for record in store.unreadable()):
+        lines.append(f"{count(broken, 'file')} of the memory cannot be read: `memento check`.")
     return lines

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from memento_kit.governance.control import Control
+from memento_kit.records.index import INDEX_PATH, write_index
 from memento_kit.records.store import Store
+from memento_kit.reports.check_memory import bodies, front_matter, index, seals
 from memento_kit.reports.check_scaffold import installed_text, settings
 from memento_kit.reports.findings import Finding, at_key, from_error, in_order
 from memento_kit.workspace.yaml_read import as_text
@@ -41,8 +43,25 @@ def controls(store: Store) -> Iterator[Finding]:
                 yield at_key(store, record, key, "altered", message, hint)
 
 
-CHECKS = (unreadable, duplicate_ids, controls, settings, installed_text)
+CHECKS = (
+    unreadable,
+    duplicate_ids,
+    controls,
+    settings,
+    installed_text,
+    front_matter,
+    bodies,
+    seals,
+    index,
+)
 
 
 def check(store: Store) -> list[Finding]:
     return in_order([finding for look in CHECKS for finding in look(store)])
+
+
+def repair(store: Store) -> None:
+    """Mend what can be mended without judgement, which is the generated index."""
+    if store.workspace.holds(INDEX_PATH):
+        with store.writing():
+            write_index(store.workspace, store.notes())

@@ -41,7 +41,7 @@ def at_key(
     """A finding placed on the line of a front matter key, or on the first line without it."""
     line = 1
     with suppress(MementoError, OSError):
-        line = Document(store.workspace.read(record.path)).loaded.lines.get(key, 1)
+        line = Document(store.text(record)).loaded.lines.get(key, 1)
     return Finding(code, severity, record.id, record.path, line, message, hint)
 
 
@@ -54,3 +54,7 @@ def conflict_in(path: str, text: str, record_id: str | None = None) -> Iterator[
 
 def in_order(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda found: (found.severity, found.path, found.line))
+
+
+def has_errors(findings: list[Finding]) -> bool:
+    return any(finding.severity == "error" for finding in findings)

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from memento_kit.governance.register import Register, assess_all
+from memento_kit.memory.freshness import WORST_FIRST, freshness_of, watching
 from memento_kit.records.kinds import (
     ACTIVE,
     ARCHIVE,
@@ -14,7 +15,7 @@ from memento_kit.records.kinds import (
     WORKING_CONTEXT,
 )
 from memento_kit.records.store import STANDING, Store
-from memento_kit.reports.attention import controls_in_trouble
+from memento_kit.reports.attention import controls_in_trouble, waiting_for_the_user
 from memento_kit.reports.check import check
 from memento_kit.scaffold.lock import read_lock
 from memento_kit.scaffold.render import revision
@@ -37,6 +38,7 @@ class Status(NamedTuple):
     tiers: dict[str, int]
     kinds: dict[str, int]
     controls: dict[str, int]
+    freshness: dict[str, int]
     attention: list[str]
     newer_text: bool
     next_rung_evidence: list[str]
@@ -54,20 +56,37 @@ def standing_counts(store: Store) -> dict[str, int]:
     return dict.fromkeys(KINDS, 0) | dict(found)
 
 
+def freshness_counts(store: Store) -> dict[str, int]:
+    """Of the standing notes that name some code."""
+    judged = freshness_of(store.workspace, watching(store)).values()
+    return dict.fromkeys(reversed(WORST_FIRST), 0) | Counter(found.state for found in judged)
+
+
 def status(store: Store, day: date) -> Status:
     workspace = store.workspace
     config, register, kinds = workspace.config, assess_all(store, day), standing_counts(store)
     context = (workspace.root / WORKING_CONTEXT).rglob("*.md")
     tiers = {"working-context": sum(file.name != "README.md" for file in context)}
     tiers |= {tier: sum(kinds[kind] for kind in kinds_of(tier)) for tier in TIERS}
-    attention = controls_in_trouble(register, also_due=True)
+    attention = controls_in_trouble(register, also_due=True) + waiting_for_the_user(store)
+    freshness = freshness_counts(store)
+    if moved := freshness["stale"] + freshness["gone"]:
+        attention.append(f"The code moved under {count(moved, 'note')}: `memento list --stale`.")
     if errors := sum(finding.severity == "error" for finding in check(store)):
         attention.append(f"`memento check` finds {count(errors, 'error')}.")
     newer_text, troubles = _scaffold_state(store)
     states = dict(Counter(one.state for one in register.controls))
     evidence = _signs_for_next_rung(store, register, kinds) if config.rung + 1 in RUNGS else []
     return Status(
-        config.name, config.rung, tiers, kinds, states, attention + troubles, newer_text, evidence
+        config.name,
+        config.rung,
+        tiers,
+        kinds,
+        states,
+        freshness,
+        attention + troubles,
+        newer_text,
+        evidence,
     )
 
 

@@ -16,6 +16,7 @@ _COMMENTS = {
     "ids": "sequential, or random for teams that add records from many clones.",
     "areas": "Labels for notes that belong to no one folder.",
     "packages": "Folder globs, such as packages/*, whose notes are filed beside their code.",
+    "working_context": "shared, or branch for a pair of files on each branch.",
 }
 
 

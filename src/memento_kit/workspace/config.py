@@ -26,6 +26,7 @@ class Config(NamedTuple):
     ids: str = "sequential"
     areas: tuple[str, ...] = ("cross-cutting", "ci", "docs", "skills")
     packages: tuple[str, ...] = ()
+    working_context: str = "shared"
 
 
 def _format(value: Any) -> int:
@@ -74,6 +75,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "ids": _choice(("sequential", "random"), "id style"),
     "areas": lambda value: tuple(as_list(value)),
     "packages": _packages,
+    "working_context": _choice(("shared", "branch"), "kind of working context"),
 }
 
 

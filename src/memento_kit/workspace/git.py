@@ -67,3 +67,24 @@ def author(folder: Path) -> str:
         or os.environ.get("USERNAME")
         or "unknown"
     )
+
+
+def staged_paths(folder: Path) -> list[str]:
+    return git_paths(folder, "diff", "--cached", "--name-only", "--no-renames", "--relative")
+
+
+def current_branch(folder: Path) -> str:
+    """Empty on a detached head."""
+    return git_line(folder, "symbolic-ref", "-q", "HEAD").removeprefix("refs/heads/")
+
+
+def default_branch(folder: Path) -> str:
+    """What the remote calls its default, or else the first usual name that exists."""
+    usual = ("main", "master", "trunk")
+    places = [f"refs/{where}/{name}" for name in usual for where in ("heads", "remotes/origin")]
+    listing = git_line(
+        folder, "for-each-ref", "--format=%(refname) %(symref)", "refs/remotes/origin/HEAD", *places
+    )
+    found = dict(line.partition(" ")[::2] for line in listing.split("\n"))
+    named = found.get("refs/remotes/origin/HEAD", "").removeprefix("refs/remotes/origin/")
+    return named or next((place.rpartition("/")[2] for place in places if place in found), "")

@@ -80,7 +80,10 @@ class Workspace:
         return Path(os.path.relpath(full, self.root)).as_posix()
 
     def read(self, name: str, limit: int = files.RECORD_LIMIT) -> str:
-        return files.read_text(self.path(name), limit, name)
+        file = self.path(name)
+        if file.exists() and not file.is_file():  # Opening a named pipe would hang.
+            raise MementoError("This is not a plain file.", path=name)
+        return files.read_text(file, limit, name)
 
     def write(self, name: str, text: str) -> None:
         files.write_bytes(self.path(name), text.encode())

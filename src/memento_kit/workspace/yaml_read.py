@@ -116,12 +116,19 @@ def load_value(text: str) -> Any:
     except yaml.YAMLError as error:
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None)
         line = min(mark.line + 1, text.rstrip().count("\n") + 1) if mark else 0
+        if "nesting depth" in (problem or ""):  # The scanner looks ahead, and may give up first.
+            raise _too_deep(line) from None
         message = f"This is not valid YAML: {problem or 'it holds a control character'}."
         hint = "Close each bracket and quote, indent with spaces, and quote text with punctuation."
         raise MementoError(message, hint=hint, line=line) from None
     if len(documents) > 1:
         raise MementoError("This holds several YAML documents.", hint="Keep one, without `---`.")
     return documents[0] if documents else ""
+
+
+def _too_deep(line: int) -> MementoError:
+    message = f"The YAML is nested past the limit of {MAX_DEPTH} levels."
+    return MementoError(message, hint="Flatten it.", line=line)
 
 
 def _nodes(events: Iterator[Any], depth: int) -> Iterator[Any]:
@@ -137,8 +144,7 @@ def _nodes(events: Iterator[Any], depth: int) -> Iterator[Any]:
             return
         elif kind in ("SequenceStartEvent", "MappingStartEvent"):
             if depth >= MAX_DEPTH:
-                message = f"The YAML is nested past the limit of {MAX_DEPTH} levels."
-                raise MementoError(message, hint="Flatten it.", line=line)
+                raise _too_deep(line)
             items = list(_nodes(events, depth + 1))
             is_list = kind == "SequenceStartEvent"
             yield items if is_list else dict(zip(map(str, items[::2]), items[1::2], strict=True))

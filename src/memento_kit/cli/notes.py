@@ -1,0 +1,107 @@
+"""memento add and edit"""
+
+from typing import Annotated
+
+import typer
+
+from memento_kit.cli import prompts
+from memento_kit.cli.options import Body, Id, Json, Title, announce, flag, open_store
+from memento_kit.cli.output import remark
+from memento_kit.cli.writing import BodyFile, body_or_editor, from_editor, given_body
+from memento_kit.memory import notes
+from memento_kit.memory.fingerprints import stored_fingerprints
+from memento_kit.memory.guess import guess_kind
+from memento_kit.records.kinds import NOTE_KINDS, kind_named
+from memento_kit.records.record import Record
+from memento_kit.records.store import checked_title
+from memento_kit.search.likeness import near_duplicates
+from memento_kit.workspace.errors import MementoError
+
+Area = Annotated[str | None, flag("AREA", "A folder, or a label from config.yml.")]
+LookAt = Annotated[
+    list[str] | None,
+    flag("PATH", "Code it depends on: file, folder, glob or file::name. Repeatable."),
+]
+Description = Annotated[str | None, flag("TEXT", "One line for the index and the brief.")]
+Link = Annotated[str | None, flag("URL", "The conversation or page that it came from.")]
+Status = Annotated[str | None, flag("STATUS", "Such as proposed, for a decision not yet agreed.")]
+Kind = Annotated[
+    str | None,
+    typer.Argument(
+        metavar="[KIND]",
+        help=f"{', '.join(NOTE_KINDS)}. Guessed if left out.",
+        autocompletion=lambda: list(NOTE_KINDS),
+    ),
+]
+
+
+def add(
+    kind: Kind = None,
+    title: Title = None,
+    body: Body = None,
+    body_file: BodyFile = None,
+    area: Area = None,
+    look_at: LookAt = None,
+    description: Description = None,
+    link: Link = None,
+    status: Status = None,
+    source: Annotated[str | None, flag("WHO", "manual (the default), agent or import.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a friction, todo, decision, fact or lesson."""
+    store = open_store()
+    kind = kind and kind_named(kind, NOTE_KINDS)
+    title = checked_title(prompts.given_or_asked(title, "Title", checked_title))
+    given = notes.Given(title, None, area, description, look_at, link, status, source)
+    notes.new_note_fields(store.workspace, kind or "decision", given)  # Before anything is typed.
+    with body_or_editor(given_body(body, body_file)) as text:
+        if not kind:
+            kind = guess_kind(title, text)
+            remark(f"Guessed that this is a {kind}. To choose, name the kind: `memento add todo`.")
+        alike = near_duplicates(store, title, text)
+        record = notes.add_note(store, kind, given._replace(body=text))
+    announce(record, f"Added {record.id}: {record.path}", as_json)
+    _warn_of_missing_code(record)
+    for other in alike:
+        remark(f"This is much like {other.id} ({other.status}): {other.title}")
+
+
+def edit(
+    name: Id,
+    title: Title = None,
+    body: Body = None,
+    body_file: BodyFile = None,
+    area: Area = None,
+    look_at: LookAt = None,
+    description: Description = None,
+    link: Link = None,
+    status: Status = None,
+    as_json: Json = False,
+) -> None:
+    """Change a note or a plan, by flags or in your editor.
+
+    An empty value, as in --area '', takes a key out. --look-at replaces the whole list.
+    """
+    store = open_store()
+    given = notes.Given(
+        title, given_body(body, body_file), area, description, look_at, link, status
+    )
+    if given != notes.Given():
+        record = notes.edit(store, name, given)
+    elif prompts.interactive():
+        record = notes.editable(store, name)
+        seen = notes.version(store, record)
+        with from_editor(store.workspace.read(record.path)) as text:
+            record = notes.replace_text(store, record.path, text, seen)
+    else:
+        hint = "Give a flag such as --title or --body, or run this on a terminal for the editor."
+        raise MementoError("Nothing was given to change.", hint=hint)
+    announce(record, f"Saved {record.id}: {record.path}", as_json)
+    if look_at:
+        _warn_of_missing_code(record)
+
+
+def _warn_of_missing_code(note: Record) -> None:
+    for target in note.items("look_at"):
+        if target not in stored_fingerprints(note):
+            remark(f"warning: {target} was not found, so it has no fingerprint.", "warning")

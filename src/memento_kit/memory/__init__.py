@@ -1,0 +1,1 @@
+"""Notes, plans, evidence, the inbox, freshness and citations."""

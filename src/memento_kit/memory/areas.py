@@ -1,0 +1,28 @@
+"""Areas: a folder of the project, or a label from the config."""
+
+from memento_kit.workspace.errors import MementoError, nearest
+from memento_kit.workspace.root import Workspace
+
+
+def checked_area(workspace: Workspace, typed: str) -> str:
+    typed = typed.strip().replace("\\", "/")
+    labels = {label.lower(): label for label in workspace.config.areas}
+    if not typed or typed.lower() in labels:
+        return labels.get(typed.lower(), "")
+    folder = workspace.relative(typed)
+    if workspace.path(folder).is_dir():
+        return folder
+    patterns = ("*/", "*/*/", "*/" * min(typed.count("/") + 1, 4))
+    found = (
+        f.relative_to(workspace.root).as_posix() for p in patterns for f in workspace.root.glob(p)
+    )
+    known = {*labels.values(), *(name for name in found if not name.startswith("."))}
+    raise MementoError(
+        f"The area {typed!r} is neither a folder nor a label.",
+        hint=f"{nearest(typed, known)}The labels are {', '.join(labels.values()) or 'none'}; "
+        "add more under `areas` in memento/config.yml.",
+    )
+
+
+def is_known_area(workspace: Workspace, area: str) -> bool:
+    return area.lower() in map(str.lower, workspace.config.areas) or workspace.holds(area)

@@ -1,0 +1,37 @@
+"""Ids as they are cited anywhere in the project."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from memento_kit.records.ids import cited_ids
+from memento_kit.records.index import INDEX_PATH
+from memento_kit.records.kinds import CONTROLS
+from memento_kit.workspace.git import git, git_paths
+from memento_kit.workspace.root import LOCAL_STATE, Workspace
+
+_GENERATED = (INDEX_PATH, "memento/scaffold.lock", f"{CONTROLS}/runs/", f"{LOCAL_STATE}/")
+
+
+class Citation(NamedTuple):
+    id: str
+    path: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+def citations(workspace: Workspace, only: str = "") -> Iterator[Citation]:
+    """Those in tracked files, and in memento's own files whether tracked yet or not."""
+    tracked = set(git_paths(workspace.root, "ls-files")) if workspace.repository else None
+    where = "--no-index" if tracked is None else "--untracked"
+    pattern = ("-F", "-e", only) if only else ("-E", "-e", "[FTDKLPEC]-[0-9][0-9a-z]{2}")
+    options = ("-I", "-n", "-z", "--no-color", "--no-column", "--no-full-name", where)
+    output = git(workspace.root, "grep", *options, *pattern) or ""
+    for match in re.finditer(r"([^\0]+)\0(\d+)\0(.*)\n", output):
+        path = match[1]
+        counted = tracked is None or path in tracked or "/memento/" in f"/{path}"
+        if counted and not path.startswith(_GENERATED):
+            found = (name for name in cited_ids(match[3]) if name == (only or name))
+            yield from (Citation(name, path, int(match[2])) for name in found)

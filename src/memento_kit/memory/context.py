@@ -1,0 +1,77 @@
+"""The working context: the two files that say where the work stands."""
+
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from memento_kit.records.kinds import WORKING_CONTEXT
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.git import current_branch, default_branch, git, git_line
+from memento_kit.workspace.root import Workspace
+
+NAMES = ("CURRENT_FOCUS.md", "STATUS.md")
+_UNSET = r"(?m)^(?:#{2,} .*\n\s*)?_Not set yet\._.*\n*"
+_MOST_COMMITS = 200
+
+
+class Commits(NamedTuple):
+    number: int
+    files: list[str]
+
+
+def own_branch(workspace: Workspace) -> str:
+    """The branch that has its own pair of files. The default branch uses the shared pair."""
+    if workspace.config.working_context != "branch" or not workspace.repository:
+        return ""
+    branch = current_branch(workspace.root)
+    return "" if branch == default_branch(workspace.root) else branch
+
+
+class Context:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.branch = workspace, own_branch(workspace)
+        safe = re.sub(r'[<>|"]', "_", self.branch)
+        folder = f"{WORKING_CONTEXT}/branches/{safe}" if self.branch else WORKING_CONTEXT
+        self.paths = [f"{folder}/{name}" for name in NAMES]
+        self.texts: dict[str, str] = {}
+        self.problems: list[MementoError] = []
+        for path in self.paths:
+            try:
+                self.texts[path] = workspace.read(path).removeprefix("\ufeff").replace("\r\n", "\n")
+            except MementoError as error:
+                self.problems.append(error)
+            except OSError:
+                continue
+
+    def written(self) -> dict[str, str]:
+        """What somebody wrote, without the prompts that are still unanswered."""
+        texts = {path: re.sub(_UNSET, "", text).strip() for path, text in self.texts.items()}
+        return {path: text for path, text in texts.items() if re.search(r"(?m)^[^#\n]", text)}
+
+    def commits_since(self, uncommitted: bool | None = None) -> Commits:
+        """The commits, other than to the memory itself, made after either file last changed."""
+        root = self.workspace.root
+        if not self.workspace.repository or not self.texts:
+            return Commits(0, [])
+        if uncommitted is None:
+            uncommitted = bool(git_line(root, "status", "--porcelain", "--", *self.paths))
+        last = git_line(root, "log", "-1", "--format=%H", "--", *self.paths)
+        limits = [f"^{last}"] if last else []
+        if uncommitted or not last:
+            with suppress(OSError):
+                written = max((root / path).stat().st_mtime for path in self.texts)
+                limits.append(f"--max-age={int(written) + 1}")
+        if self.branch and (trunk := default_branch(root)):
+            limits += ["--ignore-missing", f"^refs/heads/{trunk}", f"^refs/remotes/origin/{trunk}"]
+        options = (f"-{_MOST_COMMITS}", "--no-merges", "--no-renames", "--relative", "--name-only")
+        command = (
+            "--no-literal-pathspecs",
+            "log",
+            *options,
+            "-z",
+            "--format=%x01",
+            "HEAD",
+            *limits,
+        )
+        log = git(root, *command, "--", ".", ":!memento") or ""
+        return Commits(log.count("\x01"), [path for path in re.split("[\0\x01\n]", log) if path])

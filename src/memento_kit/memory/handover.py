@@ -1,0 +1,32 @@
+"""Filing where the work stands, before an assistant loses its context."""
+
+from memento_kit.memory.context import NAMES, Context
+from memento_kit.memory.evidence import fenced, file_evidence
+from memento_kit.records.record import Record
+from memento_kit.records.store import Store
+from memento_kit.workspace.clock import today
+from memento_kit.workspace.files import read_text, shipped
+from memento_kit.workspace.git import git
+from memento_kit.workspace.text import shorten
+
+
+def hand_over(store: Store, title: str | None = None) -> tuple[Record, list[str]]:
+    """The evidence, and the two files to rewrite. Missing ones are started."""
+    workspace, context = store.workspace, Context(store.workspace)
+    for problem in context.problems:
+        raise problem
+    parts = [f"## {path}\n\n{fenced(text)}" for path, text in context.texts.items()]
+    questions = {
+        "Uncommitted work": ("status", "--short", "--branch"),
+        "Last commits": ("log", "-10", "--format=%h %s"),
+    }
+    for heading, command in questions.items():
+        if answer := git(workspace.root, "-c", "color.status=false", *command):
+            parts.append(f"## {heading}\n\n{fenced(shorten(answer, 8000))}")
+    body = "\n".join(parts).encode(errors="replace").decode() or "There was no working context."
+    with store.writing():
+        record = file_evidence(store, title or f"Handover on {today()}", "handover", body)
+        for name, path in zip(NAMES, context.paths, strict=True):
+            if not workspace.holds(path):
+                workspace.write(path, read_text(shipped("framework") / "seeds" / name))
+    return record, context.paths

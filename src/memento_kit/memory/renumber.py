@@ -1,0 +1,95 @@
+"""Giving a new id to one of two records that two clones numbered alike."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from memento_kit.memory.citations import Citation, citations
+from memento_kit.records.ids import CITATION, is_id
+from memento_kit.records.record import Record, file_stem
+from memento_kit.records.store import Store
+from memento_kit.workspace.files import write_bytes
+from memento_kit.workspace.git import git, git_line
+from memento_kit.workspace.root import Workspace
+
+
+class Renumbered(NamedTuple):
+    record: Record
+    old_id: str
+    rewritten: list[Citation]
+    left: list[Citation]
+
+
+def renumber(store: Store, name: str) -> Renumbered:
+    """The id, then the citations, then the file's name: until it is renamed, a rerun carries on."""
+    with store.writing():
+        record = store.get(name)
+        old_id = record.text("renumbered_from")
+        if not old_id or file_stem(record.path).startswith(f"{record.id}-"):
+            old_id, document = record.id, store.document(record)
+            marks = {"renumbered_from": old_id if is_id(old_id) else None}
+            record = store.save(
+                record.path, document.with_fields({"id": store.new_ids(record.kind)[0]} | marks)
+            )
+        if not is_id(old_id):  # It was cited by its file name, which stays.
+            return Renumbered(record, old_id, [], [])
+        rewritten, left = _attribute(store, record, old_id)
+        _rewrite(store.workspace, rewritten, record.id)
+        folder, stem = record.path.rpartition("/")[0], file_stem(record.path)
+        path = f"{folder}/{record.id}-{re.sub(f'(?i)^{old_id}-?', '', stem) or record.kind}.md"
+        return Renumbered(store.move(record, path), old_id, rewritten, left)
+
+
+def _attribute(store: Store, record: Record, old_id: str) -> tuple[list[Citation], list[Citation]]:
+    """The citations that meant `record`, and those that history cannot place."""
+    workspace, rivals = store.workspace, store.with_id(old_id)
+    ours = _knowing(workspace, record.path)
+    theirs = {commit for rival in rivals for commit in _knowing(workspace, rival.path)}
+    blame = cache(lambda path: _blame(workspace, path))
+    frozen = {evidence.path for evidence in store.records("evidence")}
+    own_mark = store.document(record).loaded.lines["renumbered_from"]
+    rewritten: list[Citation] = []
+    left: list[Citation] = []
+    for cited in citations(workspace, old_id):
+        if cited.path in (rival.path for rival in rivals) or cited[1:] == (record.path, own_mark):
+            continue
+        commit = blame(cited.path).get(cited.line) if rivals else None
+        if commit in theirs and commit not in ours:
+            continue
+        meant_ours = (
+            not rivals or cited.path == record.path or (commit in ours and commit not in theirs)
+        )
+        (rewritten if meant_ours and cited.path not in frozen else left).append(cited)
+    return rewritten, left
+
+
+def _knowing(workspace: Workspace, path: str) -> set[str]:
+    """The commits whose authors could see this file: the one that added it, and all after."""
+    tips = ["HEAD", *git_line(workspace.root, "rev-parse", "-q", "--verify", "MERGE_HEAD").split()]
+    log = ("log", "--full-history", "--diff-filter=A", "--format=%H", *tips, "--", path)
+    knowing = set()
+    for added in git_line(workspace.root, *log).split():
+        later = git_line(workspace.root, "rev-list", "--ancestry-path", f"^{added}", *tips, "--")
+        knowing |= {added, *later.split()}
+    return knowing
+
+
+def _blame(workspace: Workspace, path: str) -> dict[int, str]:
+    output = git(workspace.root, "blame", "--porcelain", "--", path) or ""
+    return {
+        int(line): commit for commit, line in re.findall(r"(?m)^([0-9a-f]{40,}) \d+ (\d+)", output)
+    }
+
+
+def _rewrite(workspace: Workspace, cited: list[Citation], new_id: str) -> None:
+    by_file = defaultdict(list)
+    for citation in cited:
+        by_file[citation.path].append(citation)
+    for path, places in by_file.items():
+        file = workspace.path(path)
+        lines = file.read_bytes().decode(errors="surrogateescape").split("\n")
+        old_id = rf"(?={places[0].id}(?![A-Za-z0-9])){CITATION}"
+        for at in (place.line - 1 for place in places):
+            lines[at] = re.sub(old_id, new_id, lines[at])
+        write_bytes(file, "\n".join(lines).encode(errors="surrogateescape"))

@@ -1,0 +1,64 @@
+"""Words as the index sees them.
+
+SQLite's tokenizer drops punctuation and cannot split Chinese or Japanese. So ids, flags and names
+like C++ get a spelt-out twin, camelCase gets its parts, and unspaced scripts go in as pairs.
+"""
+
+import re
+import unicodedata
+
+_UNSPACED = "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
+_SYMBOLIC = r"(?ai)(?<![\w-])(?:--[a-z][\w-]*|[a-z]+(?:\+\+|#)(?!\w)|[a-z]-\d[a-z0-9]{2,8}\b)"
+_STOP_WORDS = """a about after all also an and any are as at be been before but by can could did do
+does for from had has have how i if in into is it its me my no not of on or our s should so t than
+that the their them then there these they this to us was we were what when where which while who
+why will with would you your"""
+STOP_WORDS = frozenset(_STOP_WORDS.split())
+
+
+def _spelt_out(symbolic: str) -> str:
+    names = {"-": "0d", "+": "0p", "#": "0s", "_": "0u"}
+    return "".join(names.get(char, char) for char in symbolic) + "0"
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[n : n + 2] for n in range(max(len(run) - 1, 1))]
+
+
+def _camel_parts(text: str) -> list[str]:
+    humps = re.findall(r"\b[A-Z]*[a-z]+[a-z0-9]*[A-Z]\w*", text)
+    return [part for word in humps for part in re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", word)]
+
+
+def _symbolic(text: str) -> list[str]:
+    return re.findall(_SYMBOLIC, text.lower())
+
+
+def indexed(text: str) -> str:
+    """`text` as it goes into the index."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        text = re.sub(_UNSPACED, lambda run: f" {' '.join([*_pairs(run[0]), *run[0]])} ", text)
+    return " ".join([text, *map(_spelt_out, _symbolic(text)), *_camel_parts(text)])
+
+
+def words(text: str) -> list[str]:
+    """The words of `text` that carry meaning, in lower case."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        text = re.sub(_UNSPACED, lambda run: f" {' '.join(_pairs(run[0]))} ", text)
+    found = re.findall(r"[^\s\x00-/:-@\[-`{-\xbf\u2000-\u206f\u3000-\u303f]+", text.lower())
+    return list(dict.fromkeys([word for word in found if word not in STOP_WORDS] or found))
+
+
+def query_terms(query: str) -> list[str]:
+    """What to look for. The letter of `C++` or `F-014` alone would match far too much."""
+    symbols = _symbolic(query)
+    rest = re.sub(_SYMBOLIC, lambda m: m[0] if m[0].startswith("--") else " ", query)
+    plain = [word for word in words(rest) if not (symbols and word in STOP_WORDS)]
+    return list(dict.fromkeys([*map(_spelt_out, symbols), *plain]))
+
+
+def loose_terms(query: str) -> list[str]:
+    parts = (part.lower() for part in _camel_parts(query))
+    return list(dict.fromkeys([*query_terms(query), *(p for p in parts if p not in STOP_WORDS)]))
