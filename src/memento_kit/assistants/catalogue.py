@@ -1,21 +1,95 @@
 """One entry for each assistant that memento can set up."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+
+class Event(NamedTuple):
+    name: str
+    matcher: str = ""
 
 
 class Assistant(NamedTuple):
     label: str
     signs: tuple[str, ...]  # Paths that show a repository already uses it.
+    hooks_file: str
+    layout: Literal["nested", "cursor", "copilot"]
+    events: dict[str, Event]  # By the name of our hook. What is absent, it cannot do.
+    can_ask: bool
+    mcp_file: str
+    timeout: int = 10
 
 
 ASSISTANTS = {
-    "claude": Assistant("Claude Code", ("CLAUDE.md", ".claude")),
-    "codex": Assistant("Codex", (".codex",)),
-    "cursor": Assistant("Cursor", (".cursor", ".cursorrules")),
-    "gemini": Assistant("Gemini CLI", ("GEMINI.md", ".gemini")),
+    "claude": Assistant(
+        label="Claude Code",
+        signs=("CLAUDE.md", ".claude"),
+        hooks_file=".claude/settings.json",
+        layout="nested",
+        events={
+            "start": Event("SessionStart"),
+            "shell": Event("PreToolUse", "Bash|PowerShell"),
+            "file": Event("PreToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit"),
+            "compact": Event("PreCompact", "manual"),
+        },
+        can_ask=True,
+        mcp_file=".mcp.json",
+    ),
+    "codex": Assistant(
+        label="Codex",
+        signs=(".codex",),
+        hooks_file=".codex/hooks.json",
+        layout="nested",
+        events={
+            "start": Event("SessionStart"),
+            "shell": Event("PreToolUse", "Bash"),
+            "file": Event("PreToolUse", "apply_patch"),
+            "compact": Event("PreCompact"),
+        },
+        can_ask=False,  # Its schema admits `ask`, but the command would then simply run.
+        mcp_file=".codex/config.toml",
+    ),
+    "cursor": Assistant(
+        label="Cursor",
+        signs=(".cursor", ".cursorrules"),
+        hooks_file=".cursor/hooks.json",
+        layout="cursor",
+        events={
+            "start": Event("sessionStart"),
+            "shell": Event("beforeShellExecution"),
+            "file": Event("postToolUse", "Read|Write"),
+            "compact": Event("preCompact"),
+        },
+        can_ask=True,
+        mcp_file=".cursor/mcp.json",
+    ),
+    "gemini": Assistant(
+        label="Gemini CLI",
+        signs=("GEMINI.md", ".gemini"),
+        hooks_file=".gemini/settings.json",
+        layout="nested",
+        events={
+            "start": Event("SessionStart"),
+            "shell": Event("BeforeTool", "run_shell_command"),
+            "file": Event("AfterTool", "read_file|write_file|replace"),
+            "compact": Event("PreCompress"),
+        },
+        can_ask=False,  # Its `ask` is undocumented.
+        mcp_file=".gemini/settings.json",
+        timeout=10_000,  # Milliseconds.
+    ),
     "copilot": Assistant(
-        "Copilot", (".github/copilot-instructions.md", ".github/instructions", ".github/hooks")
+        label="Copilot",
+        signs=(".github/copilot-instructions.md", ".github/instructions", ".github/hooks"),
+        hooks_file=".github/hooks/memento.json",
+        layout="copilot",
+        events={
+            "start": Event("sessionStart"),
+            "shell": Event("preToolUse", "bash|powershell"),
+            "file": Event("postToolUse", "view|edit|create"),
+        },
+        can_ask=True,  # The cloud agent turns a question into a denial by itself.
+        mcp_file=".mcp.json",
     ),
 }
 

@@ -24,6 +24,11 @@ SECTIONS = {
         "control add": "control.add",
         "control amend": "control.amend",
         "control retire": "control.retire",
+        "control run": "runs.run",
+        "control log": "runs.log",
+        "control drill": "drill.drill",
+        "control sync": "runs.sync",
+        "control scan": "scan.scan",
     },
     "Remember": {
         "add": "notes.add",
@@ -63,6 +68,7 @@ GROUPS = {
 # A query such as --no-verify is words to look for, not a mistyped flag.
 _PARSING: dict[str, dict[str, Any]] = {
     "search": {"ignore_unknown_options": True, "help_option_names": ["--help"]},
+    "control run": {"allow_interspersed_args": False},
     "evidence run": {"allow_interspersed_args": False},
 }
 _STYLE: dict[str, Any] = {

@@ -10,6 +10,7 @@ from memento_kit.cli.output import remark
 from memento_kit.cli.prompts import given_or_asked
 from memento_kit.governance import verdicts
 from memento_kit.governance.control import Control
+from memento_kit.governance.precedents import precedents
 from memento_kit.governance.terms import TERMS
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store, checked_title
@@ -47,7 +48,10 @@ def _terms(store: Store, params: Mapping[str, Any]) -> dict[str, Any]:
         if day < today():
             remark(f"{day} is in the past, so the control is overdue from the start.")
     if "look_at" in given:
-        given["look_at"] = [store.workspace.relative(path) for path in given["look_at"] if path]
+        places = (place.partition("::") for place in given["look_at"] if place)
+        given["look_at"] = [
+            store.workspace.relative(path) + mark + part for path, mark, part in places
+        ]
     return {key: list(value) if isinstance(value, tuple) else value for key, value in given.items()}
 
 
@@ -62,7 +66,12 @@ def ask_essentials(
 
 
 def register(store: Store, params: Mapping[str, Any], body: str = "") -> Record:
-    return verdicts.add_control(store, _terms(store, params), body)
+    record = verdicts.add_control(store, _terms(store, params), body)
+    for source, title, reason, lesson in precedents(store, record):
+        remark(
+            f"A control like this was retired ({source}): {title}.\n  Why: {reason}\n  Lesson: {lesson}"
+        )
+    return record
 
 
 def add(
@@ -150,7 +159,7 @@ def retire(
 
 def what_remains(store: Store, record: Record) -> str:
     control = Control(record)
-    if places := [place for place in control.lives_in if store.workspace.holds(place)]:
+    if places := control.still_in(store.workspace):
         return f"It still lives in {', '.join(places)}: take it out there."
     if control.lives_in:
         return f"Nothing is left at {', '.join(control.lives_in)}."

@@ -23,8 +23,12 @@ _COLOUR_OF = {word: colour for colour, words in _COLOURS.items() for word in wor
 
 
 @cache
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty()
+
+
 def on_terminal(stream: TextIO | None = None) -> bool:
-    return (stream or sys.stdout).isatty()
+    return _is_terminal(stream or sys.stdout)
 
 
 def _paint(line: str, word: str) -> str:

@@ -62,7 +62,8 @@ def tick(question: str, options: Mapping[str, str], ticked: Collection[str]) -> 
     import questionary
 
     choices = [
-        questionary.Choice(label, key, checked=key in ticked) for key, label in options.items()
+        questionary.Choice(printable(label), key, checked=key in ticked)
+        for key, label in options.items()
     ]
     return list(_answer(questionary.checkbox(question, choices, instruction="(space to tick)")))
 

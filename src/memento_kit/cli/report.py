@@ -1,18 +1,31 @@
 """memento report"""
 
+import io
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from memento_kit.cli.options import Json, Owner, flag, open_store
+from memento_kit.cli.options import Json, Owner, flag
 from memento_kit.cli.output import on_terminal, remark, say, show_json, verbatim, warn
 from memento_kit.governance.assessment import Assessment
+from memento_kit.reports import formats
 from memento_kit.reports.report import Report, details, read_states, timing
 from memento_kit.workspace.clock import today, typed_date
+from memento_kit.workspace.errors import MementoError, one_of
+from memento_kit.workspace.files import write_bytes
+
+_FORMS = ("text", "json", *formats.FORMATS)
 
 
 def report(
+    folders: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DIR]...", help="Repositories to cover; by default, this one."),
+    ] = None,
     as_of: Annotated[str | None, flag("DATE", "Judge the controls as on this day.")] = None,
     since: Annotated[
         str | None, flag("DATE", "List the verdicts since then; 30d looks back.")
@@ -24,21 +37,42 @@ def report(
     fail_on: Annotated[
         list[str] | None, flag("STATES", "Exit 1 on any of these, or on an invalid control.")
     ] = None,
+    form: Annotated[str, flag("FORMAT", f"{', '.join(_FORMS)}.", "--format")] = "text",
+    output: Annotated[Path | None, flag("FILE", "Write it to this file.", "--output", "-o")] = None,
     as_json: Json = False,
 ) -> None:
     """Show which controls are overdue, failing or retired."""
     fatal = read_states(fail_on or [])
     day = typed_date(as_of) if as_of else today()
     result = Report(day, typed_date(since, -1) if since else None, state or [])
-    result.add(open_store(controls_only=True), owner)
-    warn(result.problems)
-    if as_json:
-        show_json(result.as_json())
+    form = one_of(form, _FORMS, "format")
+    if as_json and form not in ("text", "json"):
+        raise MementoError("--json and --format ask for different things.", hint="Choose one.")
+    result.add_folders(folders or [Path.cwd()], owner)
+    warn([*result.unread, *result.problems])
+    if output:
+        with redirect_stdout(io.StringIO(newline="")) as captured:
+            _show_as(result, "json" if as_json else form)
+        write_bytes(output.resolve(), captured.getvalue().encode())
+        remark(f"Wrote {output}. {result.summary}")
     else:
-        _show(result)
+        _show_as(result, "json" if as_json else form)
     if failures := result.failures(fatal):
         remark(f"Failed because of: {', '.join(failures)}.")
         raise typer.Exit(1)
+
+
+def _show_as(result: Report, form: str) -> None:
+    if form == "text":
+        _show(result)
+    elif form == "json":
+        show_json(result.as_json())
+    else:
+        sys.stdout.write(formats.render(result, form))
+    if form == "github":
+        from memento_kit.reports.formats.github import add_step_summary
+
+        add_step_summary(result)
 
 
 def show_control(one: Assessment, label: str, more: Sequence[tuple[str, str]] = ()) -> None:

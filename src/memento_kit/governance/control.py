@@ -9,6 +9,7 @@ from memento_kit.records.history import Event, events
 from memento_kit.records.record import Record
 from memento_kit.workspace.clock import stamp
 from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.root import Workspace
 from memento_kit.workspace.yaml_read import as_list, as_text
 
 VERDICTS = ("kept", "postponed", "amended", "retired")
@@ -135,3 +136,18 @@ class Control:
     @property
     def lives_in(self) -> list[str]:
         return as_list(self.written.get("look_at"))
+
+    def still_in(self, workspace: Workspace) -> list[str]:
+        """Those of its places that exist. For `file::part`, the part's last word must be there."""
+
+        def present(place: str) -> bool:
+            path, _, part = place.partition("::")
+            with suppress(MementoError, OSError):
+                return (
+                    part.split()[-1].strip('…"') in workspace.read(path)
+                    if part.strip()
+                    else workspace.holds(path)
+                )
+            return False
+
+        return list(filter(present, self.lives_in))

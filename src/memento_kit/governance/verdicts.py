@@ -27,7 +27,7 @@ def _checked(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
         if key in terms:
             required(terms[key], *_ESSENTIAL[key])
     for place in terms.get("look_at") or []:
-        store.workspace.path(place)
+        store.workspace.path(place.partition("::")[0])
     return terms
 
 

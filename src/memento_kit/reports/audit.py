@@ -54,7 +54,7 @@ def duplicate_titles(store: Store, day: date) -> Iterator[Finding]:
 
 def retired_but_in_place(store: Store, day: date) -> Iterator[Finding]:
     for record in store.where("kind = 'control' AND status = 'retired'"):
-        if places := [place for place in Control(record).lives_in if store.workspace.holds(place)]:
+        if places := Control(record).still_in(store.workspace):
             message = f"{record.id} is retired, and {', '.join(places)} is still there."
             hint = (
                 "Take the rule or hook out. If the file stays for other reasons, delete this key."

@@ -1,6 +1,7 @@
 """What a review needs to know about a control, beyond its line in the report."""
 
 from memento_kit.governance.assessment import Assessment
+from memento_kit.governance.logbook import notes_logged
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.workspace.text import one_line
@@ -21,5 +22,6 @@ def dossier(store: Store, one: Assessment) -> list[tuple[str, str]]:
         ("Lives in", ", ".join(control.lives_in)),
     ]
     lines += [("Cited by", f"{note.id} {note.date} {note.title}") for note in testimony(store, one)]
+    lines += [("Logged", note) for note in notes_logged(store.workspace, control)[-10:]]
     lines += [("History", str(event)) for event in control.history]
     return [(label, one_line(text)) for label, text in lines if text]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from memento_kit.governance.assessment import NEEDS_ATTENTION, WORST_FIRST, Assessment
@@ -11,12 +12,14 @@ from memento_kit.governance.register import assess_all
 from memento_kit.records.history import Event
 from memento_kit.records.store import Store
 from memento_kit.workspace.errors import MementoError, one_of
+from memento_kit.workspace.root import open_workspace
 from memento_kit.workspace.text import count, one_line
 from memento_kit.workspace.yaml_read import as_list
 
 
 class Row(NamedTuple):
     control: Assessment
+    store: Store
     project: str = ""  # Set when the report covers several workspaces.
 
     @property
@@ -35,11 +38,27 @@ class Report:
 
     def add(self, store: Store, owner: str | None = None, project: str = "") -> "Report":
         controls, runs = assess_all(store, self.as_of, owner)
-        self.everything += [Row(control, project) for control in controls]
+        self.everything += [Row(control, store, project) for control in controls]
         self.everything.sort(key=lambda row: row.control.rank)
         self.sources += [f"{project}: {source}" if project else source for source in runs.sources]
         self.problems += runs.problems
         return self
+
+    def add_folders(self, folders: Sequence[Path], owner: str | None = None) -> None:
+        """A workspace that cannot be read is noted and passed over, unless it is the only one."""
+        names = [folder.resolve().name for folder in folders]
+        for folder, name in zip(folders, names, strict=True):
+            label = name if names.count(name) == 1 else folder.as_posix()
+            try:
+                self.add(
+                    Store(open_workspace(folder), controls_only=True),
+                    owner,
+                    label * (len(folders) > 1),
+                )
+            except (MementoError, OSError) as error:
+                if len(folders) == 1:
+                    raise
+                self.unread.append(MementoError(str(error), path=str(folder)))
 
     @property
     def rows(self) -> list[Row]:
@@ -69,7 +88,8 @@ class Report:
     def summary(self) -> str:
         states = Counter(row.control.state for row in self.rows)
         parts = ", ".join(f"{states[state]:,} {state}" for state in WORST_FIRST if states[state])
-        return count(len(self.rows), "control") + (f": {parts}." if parts else ".")
+        unread = f" {count(len(self.unread), 'folder')} could not be read." * bool(self.unread)
+        return count(len(self.rows), "control") + (f": {parts}." if parts else ".") + unread
 
     @property
     def visibility(self) -> str:

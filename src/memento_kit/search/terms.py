@@ -10,7 +10,7 @@ import unicodedata
 _UNSPACED = "[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 _SYMBOLIC = r"(?ai)(?<![\w-])(?:--[a-z][\w-]*|[a-z]+(?:\+\+|#)(?!\w)|[a-z]-\d[a-z0-9]{2,8}\b)"
 _STOP_WORDS = """a about after all also an and any are as at be been before but by can could did do
-does for from had has have how i if in into is it its me my no not of on or our s should so t than
+does each every for from had has have how i if in into is it its me my no not of on or our s should so t than
 that the their them then there these they this to us was we were what when where which while who
 why will with would you your"""
 STOP_WORDS = frozenset(_STOP_WORDS.split())

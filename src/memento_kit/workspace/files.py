@@ -51,6 +51,9 @@ def read_text(path: Path | str, limit: int = RECORD_LIMIT, name: str = "") -> st
 
 def write_bytes(path: Path, data: bytes, mode: int | None = None) -> None:
     """Replace `path` in one step. The scratch name is fixed, so a rerun clears a kill's litter."""
+    if path.is_char_device() or path.is_fifo():  # Such as --output /dev/null.
+        path.write_bytes(data)
+        return
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.memento-tmp")
     replacing = path.exists()

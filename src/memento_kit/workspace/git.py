@@ -88,3 +88,23 @@ def default_branch(folder: Path) -> str:
     found = dict(line.partition(" ")[::2] for line in listing.split("\n"))
     named = found.get("refs/remotes/origin/HEAD", "").removeprefix("refs/remotes/origin/")
     return named or next((place.rpartition("/")[2] for place in places if place in found), "")
+
+
+class HooksFolder(NamedTuple):
+    folder: Path
+    label: str  # From the workspace's root, and the same in every worktree.
+    inside: bool  # False for a `core.hooksPath` that other repositories may share.
+
+
+def hooks_folder(root: Path) -> HooksFolder | None:
+    repository = find_repository(root)
+    named = git_line(root, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    if not repository or not named:
+        return None
+    folder = Path(named).resolve()
+    in_git = folder.is_relative_to(repository.common_dir)
+    seen = repository.top / ".git" / folder.relative_to(repository.common_dir) if in_git else folder
+    inside = seen.is_relative_to(repository.top)
+    return HooksFolder(
+        folder, Path(os.path.relpath(seen, root)).as_posix() if inside else named, inside
+    )

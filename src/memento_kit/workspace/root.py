@@ -54,7 +54,14 @@ class Workspace:
         """The real place of `name`, refused if `..` or a link takes it out of the repository."""
         real = Path(os.path.realpath(self.root / name)) if "\0" not in name else Path()
         inner = real.parts[len(self.boundary.parts) :]
-        if not real.is_relative_to(self.boundary) or ".git" in map(str.lower, inner):
+        # A git hook may be named outright, as a control's place, but never reached through a link.
+        in_git = ".git" in map(str.lower, inner)
+        a_hook = (
+            in_git
+            and inner[:2] == (".git", "hooks")
+            and real == Path(os.path.abspath(self.root / name))
+        )
+        if not real.is_relative_to(self.boundary) or (in_git and not a_hook):
             raise MementoError(
                 f"{name} leads outside the repository's work tree.",
                 hint="memento follows no `..` and no link that leaves it. Use a path inside.",

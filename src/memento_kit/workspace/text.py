@@ -48,3 +48,15 @@ def split_lines(text: str) -> list[str]:
 
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+_FORMULA_START = "'*[=+@\t\r-]"
+
+
+def inert(cell: str) -> str:
+    """A spreadsheet cell that cannot be taken for a formula."""
+    return f"'{cell}" if re.match(_FORMULA_START, cell) else cell
+
+
+def from_inert(cell: str) -> str:
+    return cell.removeprefix("'") if re.match(_FORMULA_START, cell) else cell
