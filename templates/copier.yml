@@ -14,6 +14,7 @@ _exclude:
   - "{% if rung < 2 %}/memento/protocols/standards{% endif %}"
   - "{% if rung < 2 %}/.agents{% endif %}"
   - "{% if rung < 2 or 'claude' not in assistants %}/.claude{% endif %}"
+  - "{% if not install_from %}/.github{% endif %}"
   - "{% if 'claude' not in assistants %}/CLAUDE.md{% endif %}"
   - "{% if 'gemini' not in assistants %}/GEMINI.md{% endif %}"
 
@@ -25,3 +26,9 @@ assistants:
   type: json
 one_way_doors:
   type: json
+# Empty when no workflow is wanted.
+install_from:
+  type: str
+# The workspace's place in its repository.
+folder:
+  type: str

@@ -14,7 +14,7 @@ class Assistant(NamedTuple):
     signs: tuple[str, ...]  # Paths that show a repository already uses it.
     hooks_file: str
     layout: Literal["nested", "cursor", "copilot"]
-    events: dict[str, Event]  # By the name of our hook. What is absent, it cannot do.
+    events: dict[str, Event]  # By the name of our gate. What is absent, it cannot do.
     can_ask: bool
     mcp_file: str
     timeout: int = 10
@@ -27,10 +27,10 @@ ASSISTANTS = {
         hooks_file=".claude/settings.json",
         layout="nested",
         events={
-            "start": Event("SessionStart"),
-            "shell": Event("PreToolUse", "Bash|PowerShell"),
-            "file": Event("PreToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit"),
-            "compact": Event("PreCompact", "manual"),
+            "brief": Event("SessionStart"),
+            "doors": Event("PreToolUse", "Bash|PowerShell"),
+            "notes": Event("PreToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit"),
+            "handover": Event("PreCompact", "manual"),
         },
         can_ask=True,
         mcp_file=".mcp.json",
@@ -41,10 +41,10 @@ ASSISTANTS = {
         hooks_file=".codex/hooks.json",
         layout="nested",
         events={
-            "start": Event("SessionStart"),
-            "shell": Event("PreToolUse", "Bash"),
-            "file": Event("PreToolUse", "apply_patch"),
-            "compact": Event("PreCompact"),
+            "brief": Event("SessionStart"),
+            "doors": Event("PreToolUse", "Bash"),
+            "notes": Event("PreToolUse", "apply_patch"),
+            "handover": Event("PreCompact"),
         },
         can_ask=False,  # Its schema admits `ask`, but the command would then simply run.
         mcp_file=".codex/config.toml",
@@ -55,10 +55,10 @@ ASSISTANTS = {
         hooks_file=".cursor/hooks.json",
         layout="cursor",
         events={
-            "start": Event("sessionStart"),
-            "shell": Event("beforeShellExecution"),
-            "file": Event("postToolUse", "Read|Write"),
-            "compact": Event("preCompact"),
+            "brief": Event("sessionStart"),
+            "doors": Event("beforeShellExecution"),
+            "notes": Event("postToolUse", "Read|Write"),
+            "handover": Event("preCompact"),
         },
         can_ask=True,
         mcp_file=".cursor/mcp.json",
@@ -69,10 +69,10 @@ ASSISTANTS = {
         hooks_file=".gemini/settings.json",
         layout="nested",
         events={
-            "start": Event("SessionStart"),
-            "shell": Event("BeforeTool", "run_shell_command"),
-            "file": Event("AfterTool", "read_file|write_file|replace"),
-            "compact": Event("PreCompress"),
+            "brief": Event("SessionStart"),
+            "doors": Event("BeforeTool", "run_shell_command"),
+            "notes": Event("AfterTool", "read_file|write_file|replace"),
+            "handover": Event("PreCompress"),
         },
         can_ask=False,  # Its `ask` is undocumented.
         mcp_file=".gemini/settings.json",
@@ -84,9 +84,9 @@ ASSISTANTS = {
         hooks_file=".github/hooks/memento.json",
         layout="copilot",
         events={
-            "start": Event("sessionStart"),
-            "shell": Event("preToolUse", "bash|powershell"),
-            "file": Event("postToolUse", "view|edit|create"),
+            "brief": Event("sessionStart"),
+            "doors": Event("preToolUse", "bash|powershell"),
+            "notes": Event("postToolUse", "view|edit|create"),
         },
         can_ask=True,  # The cloud agent turns a question into a denial by itself.
         mcp_file=".mcp.json",

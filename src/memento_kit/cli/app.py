@@ -42,6 +42,9 @@ SECTIONS = {
         "archive": "lifecycle.archive",
         "remove": "lifecycle.remove",
         "verify": "code.verify",
+        "inbox": "inbox.inbox",
+        "inbox approve": "inbox.approve",
+        "inbox reject": "inbox.reject",
         "index": "browse.index",
         "renumber": "lifecycle.renumber",
     },
@@ -58,12 +61,14 @@ SECTIONS = {
         "evidence amend": "evidence.amend",
     },
     "Check": {"check": "check.check", "audit": "check.audit"},
+    "Serve": {"mcp": "servers.mcp"},
 }
 COMMANDS = {name: target for section in SECTIONS.values() for name, target in section.items()}
 GROUPS = {
     "control": "Register, change, run and retire controls.",
     "plan": "Draft, approve, claim and accept plans.",
     "evidence": "File findings and command runs that never change.",
+    "inbox": "Approve or reject proposed notes.",
 }
 # A query such as --no-verify is words to look for, not a mistyped flag.
 _PARSING: dict[str, dict[str, Any]] = {
@@ -104,16 +109,26 @@ def _root(
     """
 
 
+def _asked_for(arguments: Sequence[str]) -> list[str]:
+    """One command, or one group, or none if the arguments name neither."""
+    if (pair := " ".join(arguments[:2])) in COMMANDS and " " in pair:
+        return [pair]
+    return [name for name in COMMANDS if name.split()[:1] == list(arguments[:1])]
+
+
 def build_app(arguments: Sequence[str] = ()) -> typer.Typer:
-    asked = [name for name in COMMANDS if name.split() == list(arguments[: name.count(" ") + 1])]
+    asked = _asked_for(arguments)
     app = typer.Typer(cls=_Sections, callback=_root, add_completion=not asked, **_STYLE)
     groups = {"": app}
     for name in asked or COMMANDS:
-        group, _, word = name.rpartition(" ")
+        group, _, word = name.partition(" ") if name.split()[0] in GROUPS else ("", "", name)
         if group not in groups:
             groups[group] = typer.Typer(help=GROUPS[group], **_STYLE)
             app.add_typer(groups[group], name=group)
         module, function = COMMANDS[name].split(".")
         command = getattr(import_module(f"{__package__}.{module}"), function)
-        groups[group].command(word, context_settings=_PARSING.get(name))(command)
+        if word:
+            groups[group].command(word, context_settings=_PARSING.get(name))(command)
+        else:  # A group that also does something by itself.
+            groups[group].callback(invoke_without_command=True, no_args_is_help=False)(command)
     return app

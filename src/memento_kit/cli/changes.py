@@ -52,5 +52,7 @@ def run_plan(
         for record in records:
             done = "retired" if record.status == "retired" else "recorded"
             say(f"  {done:<10} {record.id} {record.title}", hang=13)
+    for change in () if as_json else plan.changes:
+        verbatim(change.advice and f"\n{change.advice}")
     for text in plan.remarks:
         remark(text)

@@ -11,7 +11,6 @@ from memento_kit.reports import check as checks
 from memento_kit.reports.findings import Finding, has_errors
 from memento_kit.reports.staged import check_staged
 from memento_kit.workspace.clock import today
-from memento_kit.workspace.errors import place
 from memento_kit.workspace.text import count
 
 
@@ -45,12 +44,7 @@ def show_findings(findings: list[Finding], as_json: bool) -> None:
     if as_json:
         return show_json([finding.as_json() for finding in findings])
     for found in findings:
-        where = place(found.path, found.line)
-        say(
-            f"{where}: {found.severity} [{found.code}] {found.message}",
-            stress=found.severity,
-            hang=2,
-        )
+        say(str(found), stress=found.severity, hang=2)
         say(f"  {found.hint}")
     errors = sum(finding.severity == "error" for finding in findings)
     totals = f"{count(errors, 'error')}, {count(len(findings) - errors, 'warning')}."

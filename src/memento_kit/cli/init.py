@@ -20,6 +20,7 @@ from memento_kit.workspace.yaml_read import as_list
 _RUNG_LABELS = {
     "1": "1 essentials: one page of rules",
     "2": "2 memory: the rules, four tiers of notes, and playbooks",
+    "3": "3 enforced: all that, with hooks, an MCP server and CI",
 }
 _ID_LABELS = {
     "sequential": "sequential, like D-018: best for one clone and its branches",
@@ -33,7 +34,9 @@ Folder = Annotated[
 
 def init(
     folder: Folder = None,
-    rung: Annotated[str | None, flag("N", "1 essentials, or 2 memory (the default).")] = None,
+    rung: Annotated[
+        str | None, flag("N", "1 essentials, 2 memory (the default) or 3 enforced.")
+    ] = None,
     name: Annotated[str | None, flag("TEXT", "The project's name.")] = None,
     assistant: Annotated[
         list[str] | None, flag("NAME", f"{', '.join(ASSISTANTS)}. Repeatable.")
@@ -42,6 +45,9 @@ def init(
         list[str] | None, flag("COMMAND", "A command that needs your approval. Repeatable.")
     ] = None,
     ids: Annotated[str | None, flag("STYLE", "sequential (the default) or random.")] = None,
+    install_from: Annotated[
+        str | None, flag("SOURCE", "At rung 3: where CI installs memento from, for pip.")
+    ] = None,
     yes: Yes = False,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -49,7 +55,11 @@ def init(
     """Set up Memento in a repository, keeping all that is there."""
     root = folder or adopt.default_root(Path.cwd())
     typed = {"rung": rung, "name": name, "assistants": assistant, "one_way_doors": one_way_door}
-    answers = {key: value for key, value in (typed | {"ids": ids}).items() if value}
+    answers = {
+        key: value
+        for key, value in (typed | {"ids": ids, "install_from": install_from}).items()
+        if value
+    }
     looking = Workspace(root, stateless=True)
     config = with_answers(adopt.default_answers(looking), answers)
     if adopt.is_set_up(looking, answers):
@@ -59,6 +69,11 @@ def init(
         return say("Memento is already set up here. `memento upgrade` brings in newer text.")
     if prompts.interactive() and not yes:
         config = with_answers(config, _interview(config, set(answers)))
+        if "ci" in config.wired and not config.install_from:
+            source = prompts.ask(
+                "Where can CI install memento from? (git+URL; optional)", optional=True
+            )
+            config = with_answers(config, {"install_from": source})
     plan = adopt.plan_init(looking if dry_run else Workspace(root), config)
     headline = f"Set up Memento in {looking.root} at rung {config.rung} ({RUNGS[config.rung]})."
     run_plan(plan, headline, dry_run=dry_run, as_json=as_json)

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from memento_kit.cli import prompts
-from memento_kit.cli.options import Body, Id, Json, Title, announce, flag, open_store
-from memento_kit.cli.output import remark
+from memento_kit.cli.options import Body, Id, Json, Title, announce, flag, open_store, switch
+from memento_kit.cli.output import remark, say, show_json
 from memento_kit.cli.writing import BodyFile, body_or_editor, from_editor, given_body
-from memento_kit.memory import notes
+from memento_kit.memory import inbox, notes
 from memento_kit.memory.fingerprints import stored_fingerprints
 from memento_kit.memory.guess import guess_kind
 from memento_kit.records.kinds import NOTE_KINDS, kind_named
@@ -46,6 +46,9 @@ def add(
     link: Link = None,
     status: Status = None,
     source: Annotated[str | None, flag("WHO", "manual (the default), agent or import.")] = None,
+    propose: Annotated[
+        bool, switch("--propose", "Put it in the inbox for the user to approve.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write a friction, todo, decision, fact or lesson."""
@@ -59,11 +62,22 @@ def add(
             kind = guess_kind(title, text)
             remark(f"Guessed that this is a {kind}. To choose, name the kind: `memento add todo`.")
         alike = near_duplicates(store, title, text)
-        record = notes.add_note(store, kind, given._replace(body=text))
-    announce(record, f"Added {record.id}: {record.path}", as_json)
-    _warn_of_missing_code(record)
+        if propose:
+            _announce_proposal(
+                inbox.propose(store.workspace, kind, given._replace(body=text)), as_json
+            )
+        else:
+            record = notes.add_note(store, kind, given._replace(body=text))
+            announce(record, f"Added {record.id}: {record.path}", as_json)
+            _warn_of_missing_code(record)
     for other in alike:
         remark(f"This is much like {other.id} ({other.status}): {other.title}")
+
+
+def _announce_proposal(proposal: inbox.Proposal, as_json: bool) -> None:
+    if as_json:
+        return show_json(proposal.as_json())
+    return say(f"Proposed, with the key {proposal.key}. The user decides in `memento inbox`.")
 
 
 def edit(

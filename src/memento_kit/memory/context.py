@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
+from memento_kit.memory.tree import Tree
 from memento_kit.records.kinds import WORKING_CONTEXT
 from memento_kit.workspace.errors import MementoError
-from memento_kit.workspace.git import current_branch, default_branch, git, git_line
+from memento_kit.workspace.git import current_branch, default_branch, git, git_line, staged_paths
 from memento_kit.workspace.root import Workspace
 
 NAMES = ("CURRENT_FOCUS.md", "STATUS.md")
@@ -75,3 +76,16 @@ class Context:
         )
         log = git(root, *command, "--", ".", ":!memento") or ""
         return Commits(log.count("\x01"), [path for path in re.split("[\0\x01\n]", log) if path])
+
+    def is_behind(self) -> bool:
+        """Whether it was never written, or work has been committed or edited since."""
+        if self.paths[0] not in self.written() or self.commits_since().number:
+            return True
+        root, tree = self.workspace.root, Tree(self.workspace)
+        edited = (
+            root / name
+            for name in (*tree.dirty, *staged_paths(root))
+            if not name.startswith(tree.own_folders)
+        )
+        written = max((root / path).stat().st_mtime for path in self.texts)
+        return any(file.exists() and file.stat().st_mtime > written for file in edited)

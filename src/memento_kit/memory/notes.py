@@ -64,11 +64,11 @@ def new_note_fields(workspace: Workspace, kind: str, given: Given) -> dict[str, 
     return whole.fields(workspace, kind)
 
 
-def add_note(store: Store, kind: str, given: Given) -> Record:
+def add_note(store: Store, kind: str, given: Given, **marks: str) -> Record:
     kind = kind_named(kind, NOTE_KINDS)
     fields = new_note_fields(store.workspace, kind, given)
     fields |= watch_fields(store.workspace, fields.get("look_at") or [])
-    return store.create(kind, fields, given.body or "")
+    return store.create(kind, fields | marks, given.body or "")
 
 
 def editable(store: Store, name: str) -> Record:

@@ -1,6 +1,7 @@
 """What somebody should act on, one line each."""
 
 from memento_kit.governance.register import Register
+from memento_kit.memory.inbox import waiting_paths
 from memento_kit.memory.plans import doubts
 from memento_kit.records.store import Store
 from memento_kit.workspace.text import count, shorten
@@ -28,6 +29,8 @@ def waiting_for_the_user(store: Store) -> list[str]:
         if plan.status != "approved" or worries:
             title = shorten(plan.title, 80)
             lines.append(" ".join([f"{plan.id} {_PLAN_WAITS[plan.status]}: {title}.", *worries]))
+    if proposals := len(waiting_paths(store.workspace)):
+        lines.append(f"Waiting for the user in `memento inbox`: {count(proposals, 'proposal')}.")
     if proposed := [decision.id for decision in store.where("status = 'proposed'")]:
         lines.append(
             f"Proposed, and not yet agreed by the user: {shorten(', '.join(proposed), 200)}"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from memento_kit.records.document import Document
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
-from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.errors import MementoError, place
 from memento_kit.workspace.files import conflict_line
 
 
@@ -19,6 +19,9 @@ class Finding(NamedTuple):
     line: int
     message: str
     hint: str
+
+    def __str__(self) -> str:
+        return f"{place(self.path, self.line)}: {self.severity} [{self.code}] {self.message}"
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict()

@@ -35,7 +35,7 @@ def check_staged(workspace: Workspace) -> list[Finding]:
     if not workspace.repository:
         raise MementoError("--staged needs a git repository.", hint="Run `memento check` instead.")
     top = workspace.repository.top
-    inner = workspace.root.relative_to(top).as_posix()
+    inner = workspace.folder
     # During `git commit -a`, git names a temporary index, from the top of the work tree.
     index = top / name if (name := os.environ.get("GIT_INDEX_FILE")) else None
     staged = git_paths(top, "ls-files", index=index)

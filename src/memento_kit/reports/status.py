@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import date
 from typing import Any, NamedTuple
 
+from memento_kit.governance.gates import Gate
 from memento_kit.governance.register import Register, assess_all
 from memento_kit.memory.freshness import WORST_FIRST, freshness_of, watching
 from memento_kit.records.kinds import (
@@ -19,6 +20,7 @@ from memento_kit.reports.attention import controls_in_trouble, waiting_for_the_u
 from memento_kit.reports.check import check
 from memento_kit.scaffold.lock import read_lock
 from memento_kit.scaffold.render import revision
+from memento_kit.scaffold.wiring.git_hook import GitHook
 from memento_kit.workspace.config import NEWER_HINT, RUNGS
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import count
@@ -105,6 +107,8 @@ def _scaffold_state(store: Store) -> tuple[bool, list[str]]:
     troubles = [
         "config.yml names another rung than the installed one: run `memento upgrade`."
     ] * moved
+    if Gate(store, "commit").acts and (trouble := GitHook(store.workspace).trouble()):
+        troubles.append(trouble)
     return lock.revision < revision(), troubles
 
 

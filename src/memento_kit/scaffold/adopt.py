@@ -7,7 +7,8 @@ from typing import Any
 from memento_kit.assistants.catalogue import assistants_in_use
 from memento_kit.records.store import Store
 from memento_kit.scaffold.lock import read_lock, refuse_newer
-from memento_kit.scaffold.plan import Plan, make_plan
+from memento_kit.scaffold.plan import Plan
+from memento_kit.scaffold.planning import make_plan
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.settings import with_answers
 from memento_kit.workspace.config import CONFIG_PATH, Config

@@ -1,6 +1,7 @@
 """A planned change to one file, and how plans are shown and carried out."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from difflib import unified_diff
 from typing import NamedTuple
@@ -18,7 +19,8 @@ class Change(NamedTuple):
     after: str | None = None
     note: str = ""
     moved_from: str = ""
-    mode: int | None = None
+    advice: str = ""  # What the user must do by hand, since the file was left alone.
+    perform: Callable[[], None] | None = None  # For a git hook, which is not in the work tree.
 
     @property
     def writes(self) -> bool:
@@ -30,7 +32,12 @@ class Change(NamedTuple):
         return "".join(line.rstrip("\r\n") + "\n" for line in lines)
 
     def as_json(self) -> dict[str, str | None]:
-        return {"path": self.path, "action": self.action, "note": self.note or None}
+        return {
+            "path": self.path,
+            "action": self.action,
+            "note": self.note or None,
+            "advice": self.advice or None,
+        }
 
 
 def rewrite(path: str, before: str | None, after: str | None, note: str = "") -> Change:
@@ -60,14 +67,17 @@ def as_bytes(text: str) -> bytes:
 
 
 def carry_out(workspace: Workspace, change: Change) -> None:
+    if change.perform:
+        change.perform()
+        return
     file = workspace.path(change.path)
     if change.moved_from:  # Moved first, so that at any moment there is exactly one copy.
         file.parent.mkdir(parents=True, exist_ok=True)
         os.replace(workspace.path(change.moved_from), file)
     if change.after is not None:
-        files.write_bytes(file, as_bytes(change.after), change.mode)
+        files.write_bytes(file, as_bytes(change.after))
         return
     file.unlink(missing_ok=True)
     with suppress(OSError):  # Stops at the first folder that holds anything else.
-        for folder in file.parents[: len(file.parents) - len(workspace.root.parts)]:
+        for folder in file.parents[: len(file.parents) - len(workspace.boundary.parts)]:
             folder.rmdir()

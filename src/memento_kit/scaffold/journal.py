@@ -22,12 +22,12 @@ def begin(workspace: Workspace, changes: list[Change], new: Lock) -> None:
     steps = workspace.recall(_FILE)
     steps = steps if isinstance(steps, dict) else {}
     for change in changes:
-        if change.writes:
+        if not change.perform:
             entry = new.files.get(change.path)
-            steps[change.path] = [
-                _fingerprint(change.after),
-                entry and entry_json(change.path, entry),
-            ]
+            line = entry_json(change.path, entry) if entry else None
+            if change.path in new.wired:
+                line = {"wired": change.path, "was": new.wired[change.path]}
+            steps[change.path] = [_fingerprint(change.after), line]
     workspace.remember(_FILE, steps)
 
 

@@ -25,6 +25,7 @@ _HEADER = "# Written by memento: the base for merging upgrades. Commit it; do no
 _SCALARS = {"revision": int, "rung": int, "moves": int, "uninstalled": bool}
 # A lock comes with a clone, so it may name only what memento itself would write.
 _OURS = r"(memento|\.\w+/skills)/(?!.*\.\.)[^\\:]+\.md|[A-Z]+\.md"
+_OURS += r"|(\.\./)*\.github/workflows/memento[\w-]*\.yml"
 
 
 class Entry(NamedTuple):
@@ -42,16 +43,20 @@ class Lock:
     uninstalled: bool = False
     starters: set[str] = field(default_factory=set)
     files: dict[str, Entry] = field(default_factory=dict)
+    wired: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def as_text(self) -> str:
         lines: list[dict[str, Any]] = [{key: getattr(self, key)} for key in _SCALARS]
         lines += [{"starter": name} for name in sorted(self.starters)]
         lines += [entry_json(path, self.files[path]) for path in sorted(self.files)]
+        lines += [{"wired": path, "was": self.wired[path]} for path in sorted(self.wired)]
         return _HEADER + "".join(f"\n{json.dumps(line)}\n" for line in lines)
 
     def take(self, line: dict[str, Any]) -> None:
         if "path" in line:
             self.files[line["path"]] = _entry(line)
+        elif "wired" in line:
+            self.wired[str(line["wired"])] = {key: str(was) for key, was in line["was"].items()}
         elif "starter" in line:
             self.starters.add(str(line["starter"]))
         else:

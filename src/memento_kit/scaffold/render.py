@@ -6,7 +6,10 @@ from tempfile import TemporaryDirectory
 
 from memento_kit.workspace.config import Config
 from memento_kit.workspace.files import read_text, shipped
+from memento_kit.workspace.text import slug
 from memento_kit.workspace.yaml_read import load_value
+
+_WORKFLOW = ".github/workflows/memento.yml"
 
 
 def revision() -> int:
@@ -18,7 +21,14 @@ def renames() -> dict[str, str]:
     return dict(load_value(read_text(shipped("templates") / "renames.yml")) or {})
 
 
-def render(config: Config) -> dict[str, str]:
+def workflow_path(folder: str) -> str:
+    """GitHub looks only at the top of the repository, wherever in it the workspace is."""
+    if folder == ".":
+        return _WORKFLOW
+    return "../" * (folder.count("/") + 1) + _WORKFLOW.replace(".yml", f"-{slug(folder)}.yml")
+
+
+def render(config: Config, folder: str = ".") -> dict[str, str]:
     """Each file's pristine text, by its path in the adopter's repository."""
     import copier
 
@@ -27,6 +37,8 @@ def render(config: Config) -> dict[str, str]:
         "rung": config.rung,
         "assistants": list(config.assistants),
         "one_way_doors": list(config.one_way_doors),
+        "install_from": config.install_from if "ci" in config.wired else "",
+        "folder": folder,
     }
     with TemporaryDirectory() as scratch:
         # Staged, because in a checkout copier would render the last git tag and not these files.
@@ -35,8 +47,9 @@ def render(config: Config) -> dict[str, str]:
         shutil.copytree(shipped("framework"), source / "framework", copy_function=shutil.copyfile)
         # Empty settings keep the user's own copier defaults from overriding these answers.
         copier.run_copy(str(source), target, answers, settings=copier.Settings(), quiet=True)
-        return {
+        texts = {
             file.relative_to(target).as_posix(): file.read_text("utf-8")
             for file in sorted(target.rglob("*"))
             if file.is_file()
         }
+    return {workflow_path(folder) if path == _WORKFLOW else path: texts[path] for path in texts}

@@ -10,13 +10,15 @@ from memento_kit.workspace.yaml_write import inline, set_keys
 
 _HEADER = "# Settings for memento. Edit them freely, then run `memento upgrade`.\n"
 _COMMENTS = {
-    "rung": "1 essentials, 2 memory. `memento guide ladder` says when to move.",
+    "rung": "1 essentials, 2 memory, 3 enforced. `memento guide ladder` says when to move.",
     "assistants": "Any of claude, codex, cursor, gemini and copilot.",
     "one_way_doors": "Commands that need your approval each time.",
     "ids": "sequential, or random for teams that add records from many clones.",
     "areas": "Labels for notes that belong to no one folder.",
     "packages": "Folder globs, such as packages/*, whose notes are filed beside their code.",
     "working_context": "shared, or branch for a pair of files on each branch.",
+    "wire": "What rung 3 connects. `memento guide enforcement` describes each.",
+    "install_from": "Where CI installs memento from, such as git+https://HOST/memento@TAG.",
 }
 
 

@@ -20,19 +20,28 @@ class Starter(NamedTuple):
         """The name of the hook or workflow that this control stands for, if it does."""
         return str(self.fields.get("gate", ""))
 
-    def register(self, store: Store) -> Record:
-        first = shift(today(), self.fields["first_review"]).isoformat()
-        return add_control(store, self.fields | {"review_by": first}, self.body, starter=self.name)
+    def register(self, store: Store, **terms: Any) -> Record:
+        terms["review_by"] = shift(today(), self.fields["first_review"]).isoformat()
+        return add_control(store, self.fields | terms, self.body, starter=self.name, gate=self.gate)
+
+
+def _shipped() -> list[Starter]:
+    """In the order of their first reviews."""
+    documents = {
+        file.stem: Document(read_text(file))
+        for file in (shipped("framework") / "controls").glob("*.md")
+    }
+    found = (Starter(name, document.fields, document.body) for name, document in documents.items())
+    return sorted(found, key=lambda starter: shift(today(), starter.fields["first_review"]))
 
 
 def starters(rung: int) -> list[Starter]:
-    """Those of this rung and the ones below, in the order of their first reviews."""
-    found = []
-    for file in (shipped("framework") / "controls").glob("*.md"):
-        document = Document(read_text(file))
-        if int(document.fields["rung"]) <= rung:
-            found.append(Starter(file.stem, document.fields, document.body))
-    return sorted(found, key=lambda starter: shift(today(), starter.fields["first_review"]))
+    """The written rules of this rung and those below."""
+    return [one for one in _shipped() if not one.gate and int(one.fields["rung"]) <= rung]
+
+
+def gate_starters() -> list[Starter]:
+    return [one for one in _shipped() if one.gate]
 
 
 def missing_starters(store: Store, rung: int, installed: set[str]) -> list[Starter]:

@@ -8,7 +8,8 @@ from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.scaffold.changes import kept
 from memento_kit.scaffold.lock import LOCK_PATH, WAY_OUT, Entry, Lock, read_lock, refuse_newer
-from memento_kit.scaffold.plan import Plan, make_plan
+from memento_kit.scaffold.plan import Plan
+from memento_kit.scaffold.planning import make_plan
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.settings import with_answers
 from memento_kit.scaffold.starters import starters
@@ -72,7 +73,7 @@ def _plan_move(plan: Plan, start: int, because: str) -> None:
         return store.create("decision", fields, because or "No reason was given.")
 
     plan.steps.append((f"record the decision: {title}", record_move))
-    higher = {s.name for s in starters(start) if not s.gate} - {s.name for s in starters(rung)}
+    higher = {s.name for s in starters(start)} - {s.name for s in starters(rung)}
     left = [
         c.id for c in plan.store.records("control", standing=True) if c.text("starter") in higher
     ]
@@ -92,4 +93,10 @@ def plan_relock(store: Store) -> Plan:
         if change.path in files and change.writes:
             files[change.path] = Entry(files[change.path].base)
     differing = [kept(c.path, "differs from our text") for c in fresh.changes if c.action == "kept"]
-    return Plan(store, fresh.config, None, replace(fresh.new, files=files), differing)
+    return Plan(
+        store,
+        fresh.config,
+        None,
+        replace(fresh.new, files=files, wired={path: {} for path in fresh.new.wired}),
+        differing,
+    )

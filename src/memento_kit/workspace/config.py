@@ -9,7 +9,8 @@ from memento_kit.workspace.yaml_read import as_list, as_text
 
 CONFIG_PATH = "memento/config.yml"
 FORMAT = 1
-RUNGS = {1: "essentials", 2: "memory"}
+RUNGS = {1: "essentials", 2: "memory", 3: "enforced"}
+WIRES = ("brief", "doors", "notes", "handover", "mcp", "commit", "ci")
 ASSISTANT_NAMES = ("claude", "codex", "cursor", "gemini", "copilot")
 NEWER_HINT = (
     "Install a newer memento-kit from the source your team uses, for example with "
@@ -27,6 +28,12 @@ class Config(NamedTuple):
     areas: tuple[str, ...] = ("cross-cutting", "ci", "docs", "skills")
     packages: tuple[str, ...] = ()
     working_context: str = "shared"
+    wire: tuple[str, ...] = WIRES
+    install_from: str = ""
+
+    @property
+    def wired(self) -> tuple[str, ...]:
+        return self.wire if self.rung == 3 else ()
 
 
 def _format(value: Any) -> int:
@@ -66,6 +73,14 @@ def _packages(value: Any) -> tuple[str, ...]:
     return globs
 
 
+def _source(value: Any) -> str:
+    if "${{" in (source := _line(value)):  # A workflow would evaluate it.
+        raise MementoError(
+            "install_from cannot hold `${{`.", hint="Give a plain URL or path for pip."
+        )
+    return source
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
     "format": _format,
     "rung": _rung,
@@ -76,6 +91,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "areas": lambda value: tuple(as_list(value)),
     "packages": _packages,
     "working_context": _choice(("shared", "branch"), "kind of working context"),
+    "wire": _choices(WIRES, "thing to wire"),
+    "install_from": _source,
 }
 
 

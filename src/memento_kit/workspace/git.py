@@ -98,7 +98,8 @@ class HooksFolder(NamedTuple):
 
 def hooks_folder(root: Path) -> HooksFolder | None:
     repository = find_repository(root)
-    named = git_line(root, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    question = ("rev-parse", "--path-format=absolute", "--git-path", "hooks")
+    named = repository and git_line(repository.top, *question)
     if not repository or not named:
         return None
     folder = Path(named).resolve()

@@ -26,6 +26,7 @@ class Workspace:
         self.root = root.resolve()
         self.repository = find_repository(self.root)
         self.boundary = self.repository.top if self.repository else self.root
+        self.folder = self.root.relative_to(self.boundary).as_posix()  # Within the repository.
         self._stateless = stateless
         self._locked = False
         self._state_folders: dict[bool, Path | None] = {}

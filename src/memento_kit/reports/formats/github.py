@@ -21,7 +21,7 @@ def _escaped(text: str, also: str = "") -> str:
 
 def _annotation(row: Row) -> str:
     one, workspace = row.control, row.store.workspace
-    file = Path(workspace.root, one.record.path).relative_to(workspace.boundary).as_posix()
+    file = Path(workspace.folder, one.record.path).as_posix()
     title = _escaped(f"{row.label} is {one.state}", ":,")
     lines = [f"{one.record.title} ({timing(one)})", *(f"{k}: {v}" for k, v in details(one))]
     message = _escaped("\n".join(lines))

@@ -1,0 +1,14 @@
+"""memento mcp and serve"""
+
+from typing import Annotated
+
+from memento_kit.cli.options import switch
+
+ReadOnly = Annotated[bool, switch("--read-only", "Offer nothing that writes.")]
+
+
+def mcp(read_only: ReadOnly = False) -> None:
+    """Serve the memory to an assistant, over MCP on stdio."""
+    from memento_kit.mcp.server import build_server
+
+    build_server(read_only).run()

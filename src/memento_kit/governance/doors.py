@@ -1,0 +1,109 @@
+"""Telling whether a shell command is a one-way door, or is the user's own to run."""
+
+import os
+import re
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from memento_kit.governance.shell import commands
+from memento_kit.workspace.git import current_branch, default_branch, git_line
+
+_PUBLISHING = (
+    *(f"{tool} publish" for tool in ("npm", "pnpm", "yarn", "bun", "deno", "cargo", "lerna")),
+    *(f"{tool} publish" for tool in ("uv", "poetry", "hatch", "flit", "pdm", "maturin", "gradle*")),
+    *("twine upload", "gem push", "dotnet nuget push", "nuget push", "mvn* deploy", "docker push"),
+)
+_USERS_OWN = (
+    *("plan approve", "plan accept", "inbox approve", "inbox reject", "uninstall"),
+    *("review --keep", "review --postpone", "control retire", "control amend"),
+    *("upgrade --rung", "upgrade wire=*", "upgrade one?way?doors=*"),
+)
+_HARMLESS = {"--help", "--dry-run"}
+_GIT_FLAGS_WITH_VALUE = {"-C", "-c", "--git-dir", "--work-tree", "--namespace"}
+_PUSH_FLAGS_WITH_VALUE = {"-o", "--push-option", "--repo", "--receive-pack", "--exec"}
+
+
+def _matches(words: list[str], door: list[str]) -> bool:
+    """The same program, with the door's other words among its arguments in any order."""
+    arguments = {*words[1:], *(p for w in words[1:] if w[:2] == "--" for p in w.split("=", 1))}
+    # `rm -rf` is also `rm -fr` and `rm -r -f`.
+    letters = {
+        letter for word in words[1:] if re.fullmatch("-[A-Za-z]+", word) for letter in word[1:]
+    }
+
+    def present(wanted: str) -> bool:
+        bundled = re.fullmatch("-[A-Za-z]{1,3}", wanted) and set(wanted[1:]) <= letters
+        return bool(bundled) or any(fnmatchcase(argument, wanted) for argument in arguments)
+
+    return fnmatchcase(words[0], door[0]) and all(map(present, door[1:]))
+
+
+def door_in(line: str, named: Sequence[str], folder: Path) -> str | None:
+    """What makes this line need the user, in words that follow "This"; None if nothing does."""
+    doors = {door: words for door in named for words in list(commands(door))[-1:]}
+    branch = None  # Known only once the line itself switches to one.
+    for words in commands(line):
+        if found := next((door for door in doors if _matches(words, doors[door])), None):
+            return f"runs `{found}`, a one-way door of this project"
+        if _HARMLESS.intersection(words):
+            continue
+        if any(_matches(words, door.split()) for door in _PUBLISHING):
+            return "publishes a package, which is a one-way door"
+        if words[0] == "memento" and "-h" not in words and _is_users_own(words[1:]):
+            return "is a decision that only the user may record"
+        if words[0] in ("cd", "pushd") and words[1:]:
+            folder = folder / os.path.expanduser(words[-1])
+        elif words[0] == "git":
+            place, action, arguments = _git_parts(words[1:], folder)
+            plain = [word for word in arguments if not word.startswith("-")]
+            if action in ("switch", "checkout") and plain and "--" not in arguments:
+                branch = branch if os.path.exists(place / plain[0]) else plain[0]
+            elif action == "push" and (danger := _push(arguments, place, branch)):
+                return f"{danger}, which is a one-way door"
+    return None
+
+
+def _is_users_own(arguments: list[str]) -> bool:
+    for own in map(str.split, _USERS_OWN):
+        command = [word for word in own if word.isalpha()]
+        if arguments[: len(command)] == command and _matches(arguments, own):
+            return True
+    return False
+
+
+def _git_parts(words: list[str], folder: Path) -> tuple[Path, str, list[str]]:
+    while words and words[0].startswith("-"):
+        if words[0] == "-C" and words[1:]:
+            folder = folder / words[1]
+        words = words[2 if words[0] in _GIT_FLAGS_WITH_VALUE else 1 :]
+    return folder, "".join(words[:1]), words[1:]
+
+
+def _push(arguments: list[str], folder: Path, branch: str | None) -> str | None:
+    own = [
+        w
+        for before, w in zip(["", *arguments], arguments, strict=False)
+        if before not in _PUSH_FLAGS_WITH_VALUE
+    ]
+    flags = {word.partition("=")[0] for word in own if word.startswith("--")}
+    letters = "".join(word[1:] for word in own if re.fullmatch("-[a-z46]+", word))
+    specs = [word for word in own if not word.startswith("-")][1:]
+    if "n" in letters or "h" in letters:
+        return None
+    if (
+        "f" in letters
+        or flags & {"--force", "--force-with-lease", "--mirror"}
+        or any(s[:1] == "+" for s in specs)
+    ):
+        return "is a force-push"
+    if not specs and "--tags" in flags:
+        return None
+    targets = {spec.rpartition(":")[2].removeprefix("refs/heads/") for spec in specs}
+    if not specs or targets & {"HEAD", "@"} or any("$" in target for target in targets):
+        targets.add(branch or current_branch(folder))
+    if not specs and not branch:
+        targets.add(git_line(folder, "rev-parse", "--abbrev-ref", "@{push}").partition("/")[2])
+    trunks = {trunk} if (trunk := default_branch(folder)) else {"main", "master"}
+    reached = any(fnmatchcase(trunk, target) for trunk in trunks for target in targets)
+    return "pushes to the default branch" if reached or flags & {"--all", "--branches"} else None

@@ -1,0 +1,60 @@
+"""What an assistant sent, in one shape whichever assistant it was."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+_PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "notebook_path")
+
+
+class Payload:
+    def __init__(self, sent: dict[str, Any], wired_for: str) -> None:
+        self._sent, self.wired_for = sent, wired_for
+        arguments = sent.get("tool_input") or sent.get("toolArgs") or {}
+        if isinstance(arguments, str):
+            arguments = (
+                json.loads(arguments) if arguments.startswith("{") else {"command": arguments}
+            )
+        self._arguments = arguments if isinstance(arguments, dict) else {}
+        self.event = self.text("hook_event_name", "hookEventName")
+        self.session = self.text("session_id", "sessionId", "conversation_id")
+        self.tool = self.text("tool_name", "toolName")
+        self.folder = Path(
+            self.text("cwd") or "".join(sent.get("workspace_roots", [])[:1])
+        ).absolute()
+
+    def text(self, *keys: str) -> str:
+        return next((self._sent[key] for key in keys if isinstance(self._sent.get(key), str)), "")
+
+    @property
+    def sender(self) -> str:
+        """Cursor and Copilot also run the hooks in Claude Code's settings."""
+        if self.wired_for == "claude" and "cursor_version" in self._sent:
+            return "cursor"
+        if self.wired_for == "claude" and self._sent.keys() & {
+            "timestamp",
+            "sessionId",
+            "toolName",
+        }:
+            return "copilot"
+        return self.wired_for
+
+    @property
+    def command(self) -> str:
+        # One harness ignores matchers, so the tool may be any tool.
+        if self.tool and not re.search("(?i)bash|shell|terminal", self.tool):
+            return ""
+        command = self._arguments.get("command") or self.text("command")
+        if isinstance(command, list):
+            from shlex import join
+
+            return join(map(str, command))
+        return str(command)
+
+    @property
+    def files(self) -> list[Path]:
+        names = [source.get(key) for source in (self._arguments, self._sent) for key in _PATH_KEYS]
+        patch = str(self._arguments.get("command", ""))
+        names += re.findall(r"(?m)^\*\*\* (?:Add|Update|Delete) File: (.*\S)", patch)
+        return [self.folder / name for name in names if name and isinstance(name, str)]
