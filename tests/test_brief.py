@@ -94,6 +94,7 @@ def test_the_budget_holds_whatever_the_workspace_holds(project):
         text, as_json = whole.within(budget), whole.within(budget, as_json=True)
         assert max(len(text), len(as_json)) <= budget
         assert budget < 50 or ("Left out" in text and json.loads(as_json)["left_out"])
+    assert whole.within(600).count("is invalid") > 1
     text = project.out("brief")
     assert 7000 < len(text) <= 8000
     assert all(

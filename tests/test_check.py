@@ -57,3 +57,13 @@ def test_the_audit_is_advice(project):
     assert project.out("audit", today="2027-04-10").count("long-open") == 0
     assert project.out("audit", today="2027-04-11").count("long-open") == 2
     assert project.codes() == []
+
+
+def test_slips_that_would_otherwise_go_unseen_get_a_warning(project):
+    project.write(f"{FACTS}/a.md", "---\ndate: 03/04/2026\nlook-at: src\n---\n")
+    project.replace("AGENTS.md", "<!-- memento:end -->", "")
+    project.replace(
+        project.control("C-001")["path"], "review_every: 90d", "review_every: quarterly"
+    )
+    assert project.codes(code=0) == ["bad-date", "bad-term", "broken-block"]
+    assert project.ids("why src/money.py") == ["a"]

@@ -180,3 +180,17 @@ def test_a_closed_pipe_is_no_error_to_report(project):
     with subprocess.Popen(["memento", "list"], **options) as child:
         child.stdout.close()
         assert child.stderr.read() == b""
+
+
+def test_filters_take_several_kinds_and_name_a_typing_mistake(project):
+    add(project, "todo", "Job")
+    assert project.ids("list --kind todo --kind fact") == ["CHARTER", "T-001"]
+    assert "Did you mean open?" in project.run("list --status opne").stderr
+    assert project.json("show t1")["id"] == "T-001"
+
+
+def test_a_reopened_note_does_not_end_by_saying_that_it_is_closed(project):
+    add(project, "todo", "Job")
+    project.run("close T-001 --note Shipped.")
+    project.run("reopen T-001")
+    assert project.json("show T-001")["body"].endswith("It stands again.\n")

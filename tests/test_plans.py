@@ -43,6 +43,8 @@ def test_an_edit_after_approval_is_flagged_until_approved_again(project):
     assert "edited after its approval" in project.out("brief")
     project.run("plan approve P-001")
     assert project.codes() == []
+    project.run("edit P-001 --title Billing")
+    assert project.codes() == ["plan-edited"]
 
 
 def test_a_run_passes_its_output_on_and_files_both_ends(project):
@@ -79,3 +81,10 @@ def test_a_handover_files_the_context_and_the_git_state(project):
     shown = project.json("show E-001")
     assert shown["type"] == "handover"
     assert "Half-way through refunds." in shown["body"] and f" M {FOCUS}" in shown["body"]
+
+
+def test_a_seal_cannot_be_dropped_and_an_open_fence_cannot_swallow_its_end(project):
+    record = project.json("evidence add --title Paste --body", "```\ncut short")
+    assert project.json("show E-001")["body"] == "````text\n```\ncut short\n````\n"
+    project.replace(record["path"], "digest:", "was:")
+    assert project.codes(code=1) == ["evidence-changed"]

@@ -226,3 +226,9 @@ def test_no_line_of_the_users_is_ever_lost(project, future, seed):
             )
         tree = b"".join(project.snapshot().values()).decode()
         assert [line for line in written if line not in tree] == []
+
+
+def test_rewrapping_by_a_formatter_is_no_edit(project):
+    project.write(PLANNING, project.read(PLANNING).replace(". ", ".\n"))
+    project.run("upgrade --rung 1")
+    assert not project.exists(PLANNING)

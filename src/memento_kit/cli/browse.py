@@ -20,7 +20,7 @@ from memento_kit.records.kinds import NOTE_KINDS
 from memento_kit.records.record import Record
 from memento_kit.records.selection import Scope, Selection, newest
 from memento_kit.records.store import Store
-from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.errors import MementoError, nearest
 
 _TERMINAL_ROWS = 50
 
@@ -43,7 +43,7 @@ def list_records(
         raise MementoError("--all and --closed do not go together.", hint="Choose one.")
     store = open_store()
     scope: Scope = "all" if everything else "closed" if closed else "standing"
-    records = Selection(kind, status, area, scope).records(store)
+    records = Selection(",".join(kind or ()), status, area, scope).records(store)
     if search:
         from memento_kit.search.find import with_every_word
 
@@ -58,10 +58,7 @@ def list_records(
         marks = {path: {"freshness": state} for path, state in states.items()}
         return show_json([record.as_json() | marks.get(record.path, {}) for record in records])
     if not records:
-        return remark(
-            "Nothing matches."
-            + " `memento list --all` adds closed records." * (scope == "standing")
-        )
+        return remark(f"Nothing matches. {_advice(store, status, area, scope)}".strip())
     if closed:
         _ledger(records)
     else:
@@ -70,6 +67,14 @@ def list_records(
     if total > room:
         remark(f"These are the newest {room} of {total:,}. `--limit {total}` shows them all.")
     return None
+
+
+def _advice(store: Store, status: str | None, area: str | None, scope: Scope) -> str:
+    for column, typed in (("status", status), ("area", area)):
+        used = [row[0] for row in store.rows(f"SELECT DISTINCT {column} FROM records")]
+        if typed and typed not in used:
+            return f"No record has the {column} {typed!r}. {nearest(typed, used)}"
+    return "`memento list --all` adds closed records." if scope == "standing" else ""
 
 
 def _moved(store: Store, records: Sequence[Record]) -> dict[str, str]:

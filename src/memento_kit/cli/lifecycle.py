@@ -6,7 +6,7 @@ import typer
 
 from memento_kit.cli import prompts
 from memento_kit.cli.options import Id, Json, Reason, Yes, announce, flag, open_store, switch
-from memento_kit.cli.output import say, show_json
+from memento_kit.cli.output import remark, say, show_json
 from memento_kit.memory import lifecycle, plans
 from memento_kit.memory import renumber as numbering
 from memento_kit.workspace.errors import MementoError
@@ -27,6 +27,8 @@ def close(
     account = " ".join(filter(None, (reason, note))) or None
     if by:
         record = lifecycle.supersede(store, name, by, prompts.given_or_asked(account, "Why?"))
+        if not (successor := store.get(by)).standing:
+            remark(f"warning: {successor.id} is itself {successor.status}.", "warning")
     elif abandon:
         record = lifecycle.abandon(store, name, prompts.given_or_asked(account, "Why?"))
     else:

@@ -58,6 +58,8 @@ def add(
     given = notes.Given(title, None, area, description, look_at, link, status, source)
     notes.new_note_fields(store.workspace, kind or "decision", given)  # Before anything is typed.
     with body_or_editor(given_body(body, body_file)) as text:
+        if body is None and body_file is None and not prompts.interactive():
+            remark("The note has no text. `--body TEXT` or `--body-file -` gives it one.")
         if not kind:
             kind = guess_kind(title, text)
             remark(f"Guessed that this is a {kind}. To choose, name the kind: `memento add todo`.")
@@ -118,4 +120,7 @@ def edit(
 def _warn_of_missing_code(note: Record) -> None:
     for target in note.items("look_at"):
         if target not in stored_fingerprints(note):
-            remark(f"warning: {target} was not found, so it has no fingerprint.", "warning")
+            remark(
+                f"warning: {target} was not found. Name a file, a folder, a glob or file::name.",
+                "warning",
+            )

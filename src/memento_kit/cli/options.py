@@ -44,7 +44,7 @@ Title = Annotated[str | None, flag("TEXT", "One line of at most 80 characters.")
 Body = Annotated[str | None, flag("TEXT", "The text, in Markdown.")]
 Reason = Annotated[str | None, flag("TEXT", "Why. It is kept in the record.")]
 Owner = Annotated[str | None, flag("NAME", "Only the controls of this owner.")]
-OfKind = Annotated[str | None, flag("KIND", f"Only this kind: {', '.join(KINDS)}.", "--kind")]
+OfKind = Annotated[list[str] | None, flag("KIND", f"{', '.join(KINDS)}. Repeatable.", "--kind")]
 InArea = Annotated[str | None, flag("AREA", "Only this area, and folders below it.", "--area")]
 
 

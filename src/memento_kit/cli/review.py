@@ -127,8 +127,12 @@ def _ask_details(store: Store, one: Assessment, verdict: str) -> Record:
     if verdict == "keep":
         evidence = ask("What shows that it works?")
         override = ask("It is failing. Why keep it anyway?") if "failing" in one.flags else None
-        day = typed_date(ask("Next review", str(verdicts.next_review(control)), check=typed_date))
-        return verdicts.keep(store, path, evidence, day, override)
+        typed = ask(
+            f"Next review (Enter for {verdicts.next_review(control)})",
+            optional=True,
+            check=typed_date,
+        )
+        return verdicts.keep(store, path, evidence, typed_date(typed) if typed else None, override)
     if verdict == "postpone":
         day = typed_date(ask("Until (a date, or 30d)", check=typed_date))
         return verdicts.postpone(store, path, day, ask("Why put it off?"))

@@ -23,7 +23,7 @@ def search(
 ) -> None:
     """Search every record, with what was superseded or rejected."""
     store = open_store()
-    hits = find.search(store, " ".join(query), Selection(kind, area=area), limit)
+    hits = find.search(store, " ".join(query), Selection(",".join(kind or ()), area=area), limit)
     warn_of_unreadable(store)
     if as_json:
         return show_json([hit.as_json() for hit in hits])

@@ -123,7 +123,9 @@ def next_review(control: Control) -> date:
     try:
         return shift(today(), control.text("review_every") or DEFAULT_REVIEW_EVERY)
     except MementoError as error:
-        raise error.at(control.record.path) from None
+        raise MementoError(
+            f"review_every: {error.message}", hint=error.hint, path=control.record.path
+        ) from None
 
 
 def keep(

@@ -32,6 +32,10 @@ def citations(workspace: Workspace, only: str = "") -> Iterator[Citation]:
     for match in re.finditer(r"([^\0]+)\0(\d+)\0(.*)\n", output):
         path = match[1]
         counted = tracked is None or path in tracked or "/memento/" in f"/{path}"
-        if counted and not path.startswith(_GENERATED):
+        if (
+            counted
+            and not path.startswith(_GENERATED)
+            and not match[3].startswith("renumbered_from:")
+        ):
             found = (name for name in cited_ids(match[3]) if name == (only or name))
             yield from (Citation(name, path, int(match[2])) for name in found)

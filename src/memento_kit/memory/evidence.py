@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 from memento_kit.memory.fingerprints import files_digest
 from memento_kit.memory.tree import Tree
-from memento_kit.records.document import frozen, thawed
+from memento_kit.records.document import fenced, frozen, thawed
 from memento_kit.records.history import with_event
 from memento_kit.records.record import Record
 from memento_kit.records.store import TITLE_LIMIT, Store, checked_title
@@ -27,8 +27,12 @@ def seal(body: str) -> str:
     return digest("\n".join(lines).strip("\n").encode())
 
 
-def is_tampered(record: Record, body: str) -> bool:
-    sealed = record.text("digest")
+def is_tampered(store: Store, record: Record) -> bool:
+    if record.kind != "evidence" or record.problem:
+        return False
+    body, sealed = store.document(record).body, record.text("digest")
+    if not sealed:  # Hand-written evidence has no seal; the tool's own has lost it.
+        return thawed(body) != body
     return sealed.startswith("sha256-v1:") and sealed != seal(body)
 
 
@@ -51,14 +55,8 @@ def file_evidence(
     fields = {"title": checked_title(title), "type": one_line(kind).lower()}
     required(body, "A body", "--body or --body-file")
     state = code_state(store.workspace) | more
-    return store.create(
-        "evidence", fields | state | {"digest": seal(body or "")}, frozen(body or "")
-    )
-
-
-def fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text.rstrip()}\n{fence}\n"
+    body = frozen(body or "")
+    return store.create("evidence", fields | state | {"digest": seal(body)}, body)
 
 
 class _Ends:

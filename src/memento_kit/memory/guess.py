@@ -12,21 +12,29 @@ _CHORES = (
 _CUES = {
     "todo": (
         (3, rf"^(?:{_CHORES})\b"),
-        (4, r"\b(?:to-?do|follow-up|not yet|still needs?|someone should|at some point|deferred)\b"),
+        (
+            4,
+            r"\b(?:to-?do|follow-up|not yet|still needs?|at some point|deferred)\b"
+            r"|\b(?:someone|look into|ought to|we should)\b",
+        ),
         (2, r"\b(?:needs? to|needs|we should|should be|later|eventually|for now|yet|left to)\b"),
         (1, r"\b(?:once|after the|next (?:sprint|release|quarter)|before the|still)\b"),
     ),
     "decision": (
         (
             5,
-            r"\b(?:decid\w+|decision|cho(?:se|sen|ose)|agreed|opted|settled on|went with|picked)\b",
+            r"\b(?:decid\w+|decision|cho(?:se|sen|ose)|agreed|opted|settled on|(?:went|going) with|picked)\b",
         ),
         (3, r"^(?:use|adopt|keep|store|standardi[sz]e|switch|prefer|stay|stick|no|we)\b"),
-        (2, r"\b(?:instead of|rather than|in favou?r of|rejected|considered|trade-?offs?|over)\b"),
+        (
+            2,
+            r"\b(?:instead of|rather than|unlike|in favou?r of|rejected|considered|trade-?offs?|over)\b",
+        ),
         (
             2,
             r"\b(?:we will|we'll|we use|we accept|from now on|going forward|alternatives?|ruled out)\b",
         ),
+        (3, r"^[^\n]*, not \w"),
     ),
     "friction": (
         (
@@ -38,10 +46,14 @@ _CUES = {
             2,
             r"\b(?:fails?|flaky|silently|confusing|misleading|stuck|errors?|could ?n[o']t|did ?n[o']t)\b",
         ),
+        (2, r"^(?:\w+ ){1,3}\w{2,}ed\b(?<!eed)|\b(?:i|we) (?:have|had) to\b"),
         (1, r"\b(?:was|were|i|tried|until|workaround)\b"),
     ),
     "lesson": (
-        (5, r"\b(?:lessons?|learn(?:ed|t)|insight|takeaway|rule of thumb|in general|next time)\b"),
+        (
+            5,
+            r"\b(?:lessons?|learn(?:ed|t)|insight|takeaway|hindsight|rule of thumb|in general|next time)\b",
+        ),
         (
             3,
             r"^(?:always|never|don't|do not|when|before|if|prefer|check|avoid|measure|test|read|an?)\b",
@@ -50,12 +62,13 @@ _CUES = {
             2,
             r"\b(?:beats?|pays? off|cheaper|better than|tends? to|usually|worth|easier|often|hides?)\b",
         ),
-        (1, r"\b(?:you|your|first|whenever|than|trust|assume)\b"),
+        (3, r"^[^\n]*\b(?:better|worse|easier|harder|cheaper|faster|safer|before \w+ing)\b"),
+        (1, r"\b(?:you|your|people|first|whenever|than|trust|assume)\b"),
     ),
     "fact": (
         (
             2,
-            r"^[^\n]*\b(?:is|are|has|have|must|lives?|runs?|uses|requires?|returns|allows|expires?)\b",
+            r"^[^\n]*\b(?:is|are|has|have|must|can|lives?|runs?|uses|requires?|returns|allows|expires?)\b",
         ),
         (
             2,

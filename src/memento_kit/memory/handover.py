@@ -1,7 +1,8 @@
 """Filing where the work stands, before an assistant loses its context."""
 
 from memento_kit.memory.context import NAMES, Context
-from memento_kit.memory.evidence import fenced, file_evidence
+from memento_kit.memory.evidence import file_evidence
+from memento_kit.records.document import fenced
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.workspace.clock import today

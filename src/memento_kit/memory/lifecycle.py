@@ -15,7 +15,7 @@ _FINISHED = {"friction": "resolved", "todo": "done"}
 _REPLACED = {"friction": "resolved", "todo": "abandoned"}
 _GIVEN_UP = {"todo": "abandoned", "decision": "rejected"}
 _OWN_COMMAND = {
-    "control": "Retire a control with `memento control retire`.",
+    "control": "Controls have their own commands, such as `memento control retire`.",
     "plan": "A plan ends with `memento plan accept` or `memento plan abandon`.",
     "evidence": "Evidence is frozen. Add to it with `memento evidence amend`.",
 }
@@ -110,6 +110,10 @@ def reopen(store: Store, name: str, reason: str | None = None) -> Record:
                     later.path, store.document(later).with_fields({"supersedes": rest or None})
                 )
         document = document.with_fields({"status": status or default} | dict.fromkeys(undone))
+        if note.status != "archived" and f"**{note.status.title()} " in document.body:
+            reason = (
+                reason or "It stands again."
+            )  # Or the text would end by saying that it is closed.
         return store.save(note.path, _told(document, "Reopened", reason))
 
 

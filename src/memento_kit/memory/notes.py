@@ -130,8 +130,9 @@ def replace_text(store: Store, name: str, text: str, seen: str) -> Record:
             raise problem
         if not text.strip():
             raise MementoError("The text is empty.", hint="To drop a note, use `memento remove`.")
-        if record.text("id") and edited.id != record.id:
-            raise MementoError("An edit cannot change the id.", hint="Use `memento renumber PATH`.")
+        if record.text("id") != edited.text("id"):
+            hint = "Keep the front matter. For a new id, use `memento renumber PATH`."
+            raise MementoError("An edit cannot change or drop the id.", hint=hint)
         changed = (key for key in ("title", "area") if getattr(edited, key) != getattr(record, key))
         Given(**{key: getattr(edited, key) for key in changed}).fields(store.workspace, record.kind)
         return _refile(store, record, document)

@@ -47,9 +47,13 @@ def last_event(plan: Record, action: str) -> Event | None:
     return None
 
 
+def _content(store: Store, plan: Record) -> str:
+    return seal(f"{plan.title}\n{store.body(plan).strip()}")
+
+
 def edited_since_approval(store: Store, plan: Record) -> bool:
     approval = last_event(plan, "approved") if plan.status not in ("draft", "abandoned") else None
-    return bool(approval and approval.text("digest") not in ("", seal(store.body(plan))))
+    return bool(approval and approval.text("digest") not in ("", _content(store, plan)))
 
 
 def _plan(store: Store, name: str, step: str, *statuses: str) -> Record:
@@ -73,7 +77,7 @@ def approve(store: Store, name: str, seen: str | None = None) -> Record:
         again = edited_since_approval(store, plan)
         status = plan.status if again else "approved"
         plan = plan if again else _plan(store, name, "approved", "draft")
-        return _step(store, plan, "approved", {"status": status}, digest=seal(store.body(plan)))
+        return _step(store, plan, "approved", {"status": status}, digest=_content(store, plan))
 
 
 def claim(store: Store, name: str, evidence: Sequence[str]) -> Record:
@@ -84,7 +88,7 @@ def claim(store: Store, name: str, evidence: Sequence[str]) -> Record:
         plan = _plan(store, name, "claimed", "approved")
         proofs = [store.get(proof, "evidence") for proof in evidence]
         for proof in proofs:
-            if proof.status == "removed" or is_tampered(proof, store.document(proof).body):
+            if proof.status == "removed" or is_tampered(store, proof):
                 message = f"{proof.id} was removed or altered, so it shows nothing."
                 raise MementoError(message, hint="File new evidence.")
         ids = list(dict.fromkeys(proof.id for proof in proofs))
@@ -130,6 +134,8 @@ def doubts(store: Store, plan: Record, against_code: bool = True) -> list[str]:
     proofs = proofs_of(store, plan) if plan.status == "claimed" else []
     code = code_state(store.workspace).get("code") if proofs and against_code else None
     for proof in proofs:
+        if proof.status == "removed" or is_tampered(store, proof):
+            found.append(f"{proof.id} was removed or altered after the claim.")
         if proof.text("exit_code") not in ("", "0"):
             found.append(f"{proof.id} is a failed run (exit code {proof.text('exit_code')}).")
         if code and proof.text("code") not in ("", code):

@@ -48,11 +48,10 @@ def _attribute(store: Store, record: Record, old_id: str) -> tuple[list[Citation
     theirs = {commit for rival in rivals for commit in _knowing(workspace, rival.path)}
     blame = cache(lambda path: _blame(workspace, path))
     frozen = {evidence.path for evidence in store.records("evidence")}
-    own_mark = store.document(record).loaded.lines["renumbered_from"]
     rewritten: list[Citation] = []
     left: list[Citation] = []
     for cited in citations(workspace, old_id):
-        if cited.path in (rival.path for rival in rivals) or cited[1:] == (record.path, own_mark):
+        if cited.path in (rival.path for rival in rivals):
             continue
         commit = blame(cited.path).get(cited.line) if rivals else None
         if commit in theirs and commit not in ours:

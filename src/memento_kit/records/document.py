@@ -39,6 +39,13 @@ class Document:
 
     @cached_property
     def loaded(self) -> Loaded:
+        if self.text.startswith(("---\r", "\ufeff---\r")) and "\n" not in self.text:
+            return Loaded(
+                {},
+                {},
+                {},
+                MementoError("The lines end in CR alone.", hint="Save it with LF or CRLF."),
+            )
         if self._unclosed:
             hint = "Add a line with `---` after the last key."
             error = MementoError("The front matter is never closed.", hint=hint, line=1)
@@ -88,8 +95,16 @@ def _ended(body: str) -> str:
     return body if not body or body.endswith("\n") else body + newline_of(body)
 
 
+def fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text.rstrip()}\n{fence}\n"
+
+
 def frozen(body: str) -> str:
     """`body` wrapped so that a formatter leaves it alone."""
+    # An open fence or comment would swallow the end mark, and one in the text would come too soon.
+    if _HANDS_OFF[1] in body or "\0" not in dict(unfenced_lines(body + "\n\0")).values():
+        body = fenced(body)
     return f"\n{_HANDS_OFF[0]}\n\n{_ended(body)}\n{_HANDS_OFF[1]}\n"
 
 

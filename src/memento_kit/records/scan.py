@@ -9,6 +9,7 @@ from memento_kit.workspace.root import Workspace
 
 UNSETTLED = 0
 _NOT_RECORDS = ("readme.md", "index.generated.md", "manual_todo.md")
+_INDEXES = ("MEMORY.md", "INDEX.md", "_index.md")  # In this case only: memory.md may be a note.
 
 
 def package_folders(workspace: Workspace) -> list[str]:
@@ -45,7 +46,7 @@ def _scan_folder(
     with os.scandir(workspace.root / folder) as entries:
         for entry in entries:
             name = entry.name.lower()
-            if name.startswith(".") or name in _NOT_RECORDS:
+            if name.startswith(".") or name in _NOT_RECORDS or entry.name in _INDEXES:
                 continue
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(f"{folder}/{entry.name}")

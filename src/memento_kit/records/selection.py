@@ -11,7 +11,7 @@ _SCOPES = {"standing": STANDING, "closed": f"NOT {STANDING}", "all": "1"}
 
 
 class Selection(NamedTuple):
-    kind: str | None = None
+    kind: str | None = None  # Several go with commas between.
     status: str | None = None
     area: str | None = None
     scope: Scope = "all"
@@ -19,10 +19,10 @@ class Selection(NamedTuple):
     def as_sql(self) -> tuple[str, list[str]]:
         # Asking for a status means that status, standing or not.
         conditions = [_SCOPES["all" if self.status and self.scope == "standing" else self.scope]]
-        values = []
+        values: list[str] = []
         if self.kind:
-            conditions.append("kind = ?")
-            values.append(kind_named(self.kind))
+            values += map(kind_named, self.kind.split(","))
+            conditions.append(f"kind IN ({', '.join('?' * len(values))})")
         if self.status:
             conditions.append("status = ?")
             values.append(self.status.strip().lower())

@@ -70,7 +70,7 @@ class Store:
 
     def matches(self, name: str) -> list[Record]:
         """The records that go by an id, a path or a file name. There is at least one."""
-        found = self.with_id(name)
+        found = self.with_id(name) or self.with_id(f"{name[:1]}-{name[1:]}")
         if not found:
             with suppress(MementoError):
                 path, stem = self.workspace.relative(name), name.removesuffix(".md")

@@ -22,6 +22,7 @@ T = TypeVar("T")
 DEFAULT_BUDGET = 8000
 _PARSING_SECONDS = 0.01
 _SHORTEST_LINE = 40
+_ATTENTION_FIRST = 1500  # Of a small budget, this much goes to attention before all else.
 
 
 class Brief(NamedTuple):
@@ -39,7 +40,9 @@ class Brief(NamedTuple):
         for_notes = min(room // 4, sum(len(self._line(note)) + 1 for note in self.notes[:200]))
         for_context = min(room * 2 // 5, sum(len(p) + len(t) + 6 for p, t in self.context.items()))
         attention = _leading(
-            self.attention, [len(x) + 3 for x in self.attention], room - for_notes - for_context
+            self.attention,
+            [len(x) + 3 for x in self.attention],
+            max(room - for_notes - for_context, min(room, _ATTENTION_FIRST)),
         )
         room -= sum(len(line) + 3 for line in attention)
         context: dict[str, str] = {}

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from memento_kit.governance.control import Control
+from memento_kit.governance.terms import read_term
 from memento_kit.records.index import INDEX_PATH, write_index
 from memento_kit.records.store import Store
 from memento_kit.reports.check_memory import bodies, front_matter, index, seals
 from memento_kit.reports.check_scaffold import installed_text, settings
 from memento_kit.reports.findings import Finding, at_key, from_error, in_order
+from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.yaml_read import as_text
 
 
@@ -34,6 +36,13 @@ def controls(store: Store) -> Iterator[Finding]:
             continue
         for code, key, message, hint in control.defects:
             yield at_key(store, record, key, code, message, hint)
+        for key in ("review_every", "enforcement", "runs_in"):
+            try:
+                read_term(key, control.written.get(key))
+            except MementoError as error:
+                yield at_key(
+                    store, record, key, "bad-term", f"{key}: {error.message}", error.hint, "warning"
+                )
         for key, was in control.altered.items():
             if all(defect.key != key for defect in control.defects):
                 message = f"{key} was edited by hand; the history has {as_text(was) or 'none'!r}."

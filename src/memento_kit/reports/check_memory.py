@@ -38,6 +38,9 @@ def front_matter(store: Store) -> Iterator[Finding]:
             message = message if record.standing else f"A {record.kind} is never {record.status}."
             hint = f"Keep it, or use one of: {', '.join(statuses)}."
             yield at_key(store, record, "status", "unknown-status", message, hint, "warning")
+        if record.date and not re.fullmatch(r"\d{4}-\d\d(-\d\d)?", record.date):
+            message, hint = f"The date {record.date!r} is unclear.", "Write it as 2027-01-31."
+            yield at_key(store, record, "date", "bad-date", message, hint, "warning")
         if record.area and record.standing and not known_area(record.area):
             message = f"The area {record.area!r} is neither a folder nor a label."
             hint = f"Run `memento edit {record.id} --area AREA`, or add the label to config.yml."
@@ -86,7 +89,7 @@ def _broken_links(workspace: Workspace, record: Record, text: str) -> Iterator[F
 
 def seals(store: Store) -> Iterator[Finding]:
     for record in store.each("kind IN ('evidence', 'plan') AND trouble = ''"):
-        if record.kind == "evidence" and is_tampered(record, store.body(record)):
+        if is_tampered(store, record):
             message = f"The text of {record.id} was changed after it was filed."
             hint = f"Restore it from git, or `memento evidence amend {record.id} --reseal --note TEXT`."
             yield at_key(store, record, "digest", "evidence-changed", message, hint)

@@ -80,7 +80,7 @@ def detail(store: Store, record: Record) -> Detail:
 
         warnings = plans.doubts(store, record)
         warnings += ["Its text was changed after it was filed."] * evidence.is_tampered(
-            record, body
+            store, record
         )
     cited_by = store.citing(record.id)
     return Detail(record, body, cited_by, chain(store, record), freshness, warnings, assessment)

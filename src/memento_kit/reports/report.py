@@ -31,12 +31,14 @@ class Report:
     def __init__(self, as_of: date, since: date | None = None, states: Sequence[str] = ()) -> None:
         self.as_of, self.since = as_of, since
         self.states = read_states(states)
+        self._owner: str | None = None
         self.everything: list[Row] = []
         self.sources: list[str] = []
         self.problems: list[MementoError] = []
         self.unread: list[MementoError] = []  # Workspaces that could not be opened.
 
     def add(self, store: Store, owner: str | None = None, project: str = "") -> "Report":
+        self._owner = owner
         controls, runs = assess_all(store, self.as_of, owner)
         self.everything += [Row(control, store, project) for control in controls]
         self.everything.sort(key=lambda row: row.control.rank)
@@ -101,6 +103,8 @@ class Report:
 
     @property
     def next_step(self) -> str:
+        if not self.everything and self._owner:
+            return f"no control has the owner {self._owner!r}; `memento report` shows them all."
         if not self.everything:
             return "`memento control add` registers a control."
         worst = self.everything[0].control

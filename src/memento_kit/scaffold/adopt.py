@@ -17,6 +17,7 @@ from memento_kit.workspace.git import find_repository
 from memento_kit.workspace.root import Workspace, find_root
 from memento_kit.workspace.text import one_line
 
+_DIRECTIVES = "memento/protocols/CORE_DIRECTIVES.md"
 _CODEX_READS = 32 * 1024
 
 
@@ -38,7 +39,10 @@ def is_set_up(workspace: Workspace, answers: Mapping[str, Any]) -> bool:
     """Whether `init` has nothing to do. New answers for a workspace are `upgrade`'s to merge."""
     refuse_newer(workspace, revision())
     lock = read_lock(workspace)
-    if not lock or lock.uninstalled or not workspace.holds(CONFIG_PATH):
+    # A config with no directives beside it was written by hand, ahead of the first `init`.
+    if not workspace.holds(CONFIG_PATH) or (
+        lock.uninstalled if lock else not workspace.holds(_DIRECTIVES)
+    ):
         return False
     wanted, present = with_answers(workspace.config, answers)._asdict(), workspace.config._asdict()
     for key in answers:
@@ -46,7 +50,7 @@ def is_set_up(workspace: Workspace, answers: Mapping[str, Any]) -> bool:
             flag = f"--rung {wanted[key]}" if key == "rung" else f"--set {key}=VALUE"
             hint = f"Run `memento upgrade {flag}`, which keeps your edits."
             raise MementoError(f"Memento is already set up here with another {key}.", hint=hint)
-    return True
+    return lock is not None
 
 
 def plan_init(workspace: Workspace, config: Config) -> Plan:

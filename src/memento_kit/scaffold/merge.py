@@ -28,12 +28,17 @@ def plain(text: str) -> str:
     return text if not text or text.endswith("\n") else text + "\n"
 
 
+def unedited(base: str, yours: str) -> bool:
+    """A formatter that only rewraps lines has written nothing."""
+    return plain(yours).split() == base.split()
+
+
 def merge(base: str, yours: str, theirs: str) -> Merged:
     """Bring the change from `base` to `theirs` into `yours`, which keeps its line ends."""
     ours = plain(yours)
     if theirs in (base, ours):
         return Merged(yours)
-    merged = Merged(theirs) if ours == base else _git_merge(base, ours, theirs)
+    merged = Merged(theirs) if unedited(base, ours) else _git_merge(base, ours, theirs)
     if merged.conflict and (woven := _weave(base, ours, theirs)) is not None:
         merged = Merged(woven)
     bom = "\ufeff" if yours.startswith("\ufeff") else ""
@@ -76,7 +81,8 @@ def _weave(base: str, ours: str, theirs: str) -> str | None:
 def added_lines(base: str, yours: str) -> str:
     """The lines of `yours` that the user wrote."""
     known = set(split_lines(base))
-    return "".join(line for line in split_lines(yours) if line.strip() and plain(line) not in known)
+    lines = [] if unedited(base, yours) else split_lines(yours)
+    return "".join(line for line in lines if line.strip() and plain(line) not in known)
 
 
 def descends_from(pristine: str, yours: str) -> bool:

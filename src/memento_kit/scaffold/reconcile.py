@@ -6,7 +6,7 @@ from memento_kit.records.kinds import ACTIVE, WORKING_CONTEXT
 from memento_kit.scaffold.blocks import place_block, remove_block
 from memento_kit.scaffold.changes import Change, current_text, kept, rewrite
 from memento_kit.scaffold.lock import Entry
-from memento_kit.scaffold.merge import descends_from, merge, plain
+from memento_kit.scaffold.merge import descends_from, merge, plain, unedited
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.files import conflict_line
 from memento_kit.workspace.root import Workspace
@@ -86,7 +86,9 @@ def _decide(path: str, text: str | None, entry: Entry | None, new: str | None) -
     if text is None:  # The user deleted it.
         return kept(path, ""), Entry(new)
     merged = merge(entry.base, text, new)
-    action = "conflict" if merged.conflict else "updated" if plain(text) == entry.base else "merged"
+    action = (
+        "conflict" if merged.conflict else "updated" if unedited(entry.base, text) else "merged"
+    )
     return Change(path, action, text, merged.text), Entry(new)
 
 
@@ -105,7 +107,7 @@ def _drop(path: str, text: str | None, entry: Entry) -> Outcome:
         return remove_block(path, text, entry), None
     if entry.base is None or text is None:
         return kept(path, ""), entry
-    if plain(text) == entry.base:
+    if unedited(entry.base, text):
         return rewrite(path, text, None), None
     note = "" if entry.dropped else "no longer installed, but it holds your edits"
     return kept(path, note), entry._replace(dropped=True)
