@@ -45,6 +45,7 @@ SECTIONS = {
         "inbox": "inbox.inbox",
         "inbox approve": "inbox.approve",
         "inbox reject": "inbox.reject",
+        "import": "importing.import_records",
         "index": "browse.index",
         "renumber": "lifecycle.renumber",
     },

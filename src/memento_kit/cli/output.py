@@ -4,16 +4,20 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from shutil import get_terminal_size
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 import typer
 
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import printable
 
+T = TypeVar("T")
+_QUICK_ITEMS = 20
+_QUIET_SECONDS = 2
 _COLOURS = {
     "red": ("invalid", "altered", "failing", "overdue", "error", "conflict", "gone"),
     "yellow": ("silent", "due", "warning", "stale", "claimed", "proposed", "kept"),
@@ -110,3 +114,19 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         last = row[-1] if cell_len(row[-1]) <= room else set_cell_size(row[-1], room - 1) + "…"
         stress = next((cell for cell in row[:-1] if cell in _COLOUR_OF), "")
         print(_paint(start + last, stress))
+
+
+def progress(label: str, items: Sequence[T]) -> Iterator[T]:
+    """`items`, with a bar on a terminal, or elsewhere a line now and then once it gets slow."""
+    if len(items) > _QUICK_ITEMS and on_terminal(sys.stderr):
+        from rich.console import Console
+        from rich.progress import track
+
+        yield from track(items, label, console=Console(stderr=True), transient=True)
+        return
+    next_word = time.monotonic() + _QUIET_SECONDS
+    for done, item in enumerate(items):
+        if time.monotonic() > next_word:
+            remark(f"{label}: {done:,} of {len(items):,}")
+            next_word = time.monotonic() + _QUIET_SECONDS
+        yield item

@@ -31,19 +31,16 @@ def _checked(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
     return terms
 
 
-def control_fields(store: Store, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The front matter of a new control, its first history entry included."""
-    terms = _checked(store, dict.fromkeys(_ESSENTIAL) | dict(given))
-    goalposts = {key: terms.get(key) for key in GOALPOSTS}
+def first_history(store: Store, terms: Mapping[str, Any]) -> list[Any]:
+    goalposts = {key: terms.get(key) for key in GOALPOSTS if key != "status"}
     first = with_event(Document(""), "registered", store.workspace.author, **goalposts)
-    return terms | {"history": first.fields["history"]}
+    return list(first.fields["history"])
 
 
 def add_control(store: Store, given: Mapping[str, Any], body: str = "", **marks: str) -> Record:
     """`marks` say where a control came from, such as the starter that it was made from."""
-    fields = control_fields(store, given)
-    history = fields.pop("history")
-    return store.create("control", fields | marks | {"history": history}, body)
+    terms = _checked(store, dict.fromkeys(_ESSENTIAL) | dict(given))
+    return store.create("control", terms | marks | {"history": first_history(store, terms)}, body)
 
 
 def _open(store: Store, name: str) -> Control:

@@ -5,7 +5,7 @@ from typing import Any
 from memento_kit.memory.lineage import successors
 from memento_kit.records.document import Document
 from memento_kit.records.ids import is_id, normal_id
-from memento_kit.records.kinds import KINDS, NOTE_KINDS
+from memento_kit.records.kinds import NOTE_KINDS, default_status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store, encoded
 from memento_kit.workspace.clock import today
@@ -47,7 +47,7 @@ def _closed(store: Store, note: Record, status: str, **more: Any) -> Document:
     if not note.standing:
         hint = f"Run `memento reopen {note.id}` first."
         raise MementoError(f"{note.id} is already {note.status}.", hint=hint)
-    was = note.status if note.status != KINDS[note.kind].statuses[0] else None
+    was = note.status if note.status != default_status(note.kind) else None
     return document.with_fields({"status": status, "closed": today(), "closed_from": was} | more)
 
 
@@ -97,7 +97,7 @@ def archive(store: Store, name: str) -> Record:
 def reopen(store: Store, name: str, reason: str | None = None) -> Record:
     with store.writing():
         note = _note(store, name)
-        default, document = KINDS[note.kind].statuses[0], store.document(note)
+        default, document = default_status(note.kind), store.document(note)
         if note.status == "archived":
             status, undone = note.text("archived_from"), ["archived", "archived_from"]
         elif note.standing and note.status != "resolved":

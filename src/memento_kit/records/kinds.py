@@ -62,6 +62,10 @@ def kind_named(word: str, among: tuple[str, ...] = tuple(KINDS)) -> str:
     return singular if singular in among else one_of(word, among, "kind")
 
 
+def default_status(kind: str) -> str:
+    return KINDS[kind].statuses[0]
+
+
 def known_statuses(kind: str) -> tuple[str, ...]:
     if kind in NOTE_KINDS:
         return (*KINDS[kind].statuses, "archived", "removed")

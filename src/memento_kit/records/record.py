@@ -8,7 +8,7 @@ from typing import Any
 
 from memento_kit.records.document import Document, heading_and_prose
 from memento_kit.records.ids import is_id, normal_id
-from memento_kit.records.kinds import CLOSED, KINDS, kind_at
+from memento_kit.records.kinds import CLOSED, default_status, kind_at
 from memento_kit.workspace.clock import parse_date
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import one_line, shorten
@@ -101,7 +101,7 @@ def read_record(path: str, document: Document, problem: MementoError | None = No
     with suppress(MementoError):
         date = date and parse_date(date).isoformat()
     trouble = json.dumps([problem.message, problem.hint, problem.line]) if problem else ""
-    status = first("status").lower() or KINDS[kind].statuses[0]
+    status = first("status").lower() or default_status(kind)
     area = first("area").replace("\\", "/").rstrip("/")
     head = (path, record_id, kind, title or file_stem(path), status, date, area, description)
     return Record(*head, trouble, json.dumps(fields))

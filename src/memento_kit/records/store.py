@@ -9,7 +9,7 @@ from memento_kit.records.cache import Cache
 from memento_kit.records.document import Document, thawed
 from memento_kit.records.ids import issue_ids, normal_id
 from memento_kit.records.index import INDEX_PATH, write_index
-from memento_kit.records.kinds import CLOSED, CONTROLS, KINDS, NOTE_KINDS
+from memento_kit.records.kinds import CLOSED, CONTROLS, KINDS, NOTE_KINDS, default_status
 from memento_kit.records.record import COLUMNS, Record, read_record
 from memento_kit.records.scan import package_folders
 from memento_kit.workspace import files
@@ -117,7 +117,7 @@ class Store:
             return ""
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, dry_run: bool = False) -> Iterator[None]:
         """Hold the lock and look at the files afresh, so that what is read here holds."""
         if self._writing:
             yield
@@ -127,7 +127,8 @@ class Store:
             self._writing = True
             try:
                 yield
-                if self._scope == "1" and self.workspace.holds(INDEX_PATH):
+                self.cache.expire()
+                if self._scope == "1" and not dry_run and self.workspace.holds(INDEX_PATH):
                     write_index(self.workspace, self.notes())
             finally:
                 self._writing = False
@@ -144,16 +145,14 @@ class Store:
                     return f"{package}/memento/{kind}s"
         return KINDS[kind].folder
 
-    def path_for(self, kind: str, record_id: str, title: str, area: str = "") -> str:
-        return f"{self.folder_for(kind, area)}/{record_id}-{slug(title) or kind}.md"
-
     def create(self, kind: str, fields: Mapping[str, Any], body: str) -> Record:
-        head = {"id": "", "title": "", "status": KINDS[kind].statuses[0], "date": today()}
+        head = {"id": "", "title": "", "status": default_status(kind), "date": today()}
         head |= {key: value for key, value in fields.items() if value not in (None, "")}
         encoded(Document.new(head, body))  # Refused input must not use up an id.
         with self.writing():
             head["id"] = record_id = self.new_ids(kind)[0]
-            path = self.path_for(kind, record_id, fields["title"], fields.get("area") or "")
+            folder = self.folder_for(kind, fields.get("area") or "")
+            path = f"{folder}/{file_name(kind, record_id, fields['title'])}"
             return self.save(path, Document.new(head, body))
 
     def save(self, path: str, document: Document) -> Record:
@@ -171,6 +170,10 @@ class Store:
         target.parent.mkdir(parents=True, exist_ok=True)
         os.replace(source, target)
         return read_record(path, document)
+
+
+def file_name(kind: str, record_id: str, title: str) -> str:
+    return f"{record_id}-{slug(title) or kind}.md"
 
 
 def encoded(document: Document) -> bytes:

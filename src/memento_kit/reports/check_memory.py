@@ -63,8 +63,12 @@ def bodies(store: Store) -> Iterator[Finding]:
             text = store.text(record)
             if record.kind != "evidence":  # A filed command's output may hold anything.
                 yield from conflict_in(record.path, text, record.id)
-            if "](" in text and not record.text("digest"):
+            if "](" in text and not record.text("digest") and not _from_elsewhere(record):
                 yield from _broken_links(store.workspace, record, text)
+
+
+def _from_elsewhere(record: Record) -> bool:
+    return record.text("imported_from").startswith("../")
 
 
 def _broken_links(workspace: Workspace, record: Record, text: str) -> Iterator[Finding]:

@@ -14,7 +14,7 @@ from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import one_line
 
 _SHOWN_ELSEWHERE = {"id", "title", "name", "status", "date", "history", "_repeats", "paths"}
-_SHOWN_ELSEWHERE |= {"fingerprints", "digest", "code", "proposal"}
+_SHOWN_ELSEWHERE |= {"fingerprints", "digest", "code", "proposal", "import_digest", "import_key"}
 _STATUS_IN_FULL = {
     "claimed": "claimed, not yet accepted by the user",
     "accepted": "accepted by the user",

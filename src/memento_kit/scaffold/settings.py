@@ -17,6 +17,7 @@ _COMMENTS = {
     "areas": "Labels for notes that belong to no one folder.",
     "packages": "Folder globs, such as packages/*, whose notes are filed beside their code.",
     "working_context": "shared, or branch for a pair of files on each branch.",
+    "search": "words, or meaning, which needs the [meaning] extra.",
     "wire": "What rung 3 connects. `memento guide enforcement` describes each.",
     "install_from": "Where CI installs memento from, such as git+https://HOST/memento@TAG.",
 }

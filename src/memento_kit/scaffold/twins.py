@@ -31,7 +31,7 @@ def find_twins(workspace: Workspace, lock: Lock, rendered: dict[str, str]) -> di
 def defer_to_twins(rendered: dict[str, str], twins: dict[str, str]) -> dict[str, str]:
     """Leave ours out, and point each mention and each skill at the user's file."""
     pointers = {
-        rendered[ours]: f"{Document(rendered[ours]).head}Read `{theirs}` and follow it.\n"
+        rendered[ours]: f"{Document(rendered[ours]).head}\nRead `{theirs}` and follow it.\n"
         for ours, theirs in twins.items()
     }
     deferred = {}

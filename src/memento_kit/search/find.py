@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from memento_kit.records.ids import normal_id
@@ -25,11 +26,24 @@ class Hit(NamedTuple):
         return self.record.as_json() | {"standing": self.record.standing} | found
 
 
-def search(store: Store, query: str, among: Selection, limit: int) -> list[Hit]:
+def search(
+    store: Store,
+    query: str,
+    among: Selection,
+    limit: int,
+    by_meaning: bool | None = None,
+    progress: Callable[[Sequence[Any]], Iterable[Any]] = iter,
+) -> list[Hit]:
+    """Unless `by_meaning` says, the config decides."""
+    by_meaning = store.workspace.config.search == "meaning" if by_meaning is None else by_meaning
     query = query.encode(errors="replace").decode()
     terms, (condition, values) = loose_terms(query), among.as_sql()
-    scores = ranked(store, expression(terms), condition, values, limit)
+    scores = ranked(store, expression(terms), condition, values, -1 if by_meaning else limit)
     scores = scores or ranked(store, expression(terms, suffix="*"), condition, values, limit)
+    if by_meaning:
+        from memento_kit.search.meaning import mixed
+
+        scores = mixed(store, query, dict(scores), condition, values, progress)
     # Someone who types an id wants that record before those that mention it.
     named = [
         record.path for record in store.where(f"id = ? AND {condition}", normal_id(query), *values)

@@ -28,6 +28,7 @@ class Config(NamedTuple):
     areas: tuple[str, ...] = ("cross-cutting", "ci", "docs", "skills")
     packages: tuple[str, ...] = ()
     working_context: str = "shared"
+    search: str = "words"
     wire: tuple[str, ...] = WIRES
     install_from: str = ""
 
@@ -91,6 +92,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "areas": lambda value: tuple(as_list(value)),
     "packages": _packages,
     "working_context": _choice(("shared", "branch"), "kind of working context"),
+    "search": _choice(("words", "meaning"), "way to search"),
     "wire": _choices(WIRES, "thing to wire"),
     "install_from": _source,
 }

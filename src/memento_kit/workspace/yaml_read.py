@@ -14,7 +14,7 @@ from memento_kit.workspace.text import split_lines
 MAX_DEPTH = 20
 PROSE_KEYS = frozenset(
     {"title", "name", "description", "summary", "failure_criterion", "review_when", "reason"}
-    | {"lesson", "note", "drill_blocks", "drill_passes", "command"}
+    | {"lesson", "note", "drill_blocks", "drill_passes", "command", "body"}
 )
 _KEY = re.compile(r"""(["']?)([^\s#:"'\[\]{}<-][^:\n]*?)\1[ \t]*:(?=\s|$)""")
 _QUOTED = r"""(?s)("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*)?"""
