@@ -62,7 +62,7 @@ SECTIONS = {
         "evidence amend": "evidence.amend",
     },
     "Check": {"check": "check.check", "audit": "check.audit"},
-    "Serve": {"mcp": "servers.mcp"},
+    "Serve": {"mcp": "servers.mcp", "serve": "servers.serve"},
 }
 COMMANDS = {name: target for section in SECTIONS.values() for name, target in section.items()}
 GROUPS = {

@@ -9,7 +9,7 @@ from memento_kit.cli.options import Body, Id, Json, Reason, Title, announce, fla
 from memento_kit.cli.output import remark
 from memento_kit.cli.prompts import given_or_asked
 from memento_kit.governance import verdicts
-from memento_kit.governance.control import Control
+from memento_kit.governance.control import Control, what_remains
 from memento_kit.governance.precedents import precedents
 from memento_kit.governance.terms import TERMS
 from memento_kit.records.record import Record
@@ -154,13 +154,6 @@ def retire(
     reason = given_or_asked(reason, "Why retire it?")
     lesson = given_or_asked(lesson, "What is the lesson?")
     record = verdicts.retire(store, name, reason, lesson, replaced_by)
-    announce(record, f"Retired {record.id}. {what_remains(store, record)}", as_json)
-
-
-def what_remains(store: Store, record: Record) -> str:
-    control = Control(record)
-    if places := control.still_in(store.workspace):
-        return f"It still lives in {', '.join(places)}: take it out there."
-    if control.lives_in:
-        return f"Nothing is left at {', '.join(control.lives_in)}."
-    return "Its record names no file, so find the rule or hook itself and take it out."
+    announce(
+        record, f"Retired {record.id}. {what_remains(store.workspace, Control(record))}", as_json
+    )

@@ -9,7 +9,6 @@ from memento_kit.cli.options import Id, Json, Reason, Yes, announce, flag, open_
 from memento_kit.cli.output import remark, say, show_json
 from memento_kit.memory import lifecycle, plans
 from memento_kit.memory import renumber as numbering
-from memento_kit.workspace.errors import MementoError
 
 
 def close(
@@ -21,18 +20,11 @@ def close(
     as_json: Json = False,
 ) -> None:
     """Resolve, finish, supersede or abandon a note."""
-    if by and abandon:
-        raise MementoError("--by and --abandon are different endings.", hint="Choose one.")
-    store = open_store()
-    account = " ".join(filter(None, (reason, note))) or None
-    if by:
-        record = lifecycle.supersede(store, name, by, prompts.given_or_asked(account, "Why?"))
-        if not (successor := store.get(by)).standing:
-            remark(f"warning: {successor.id} is itself {successor.status}.", "warning")
-    elif abandon:
-        record = lifecycle.abandon(store, name, prompts.given_or_asked(account, "Why?"))
-    else:
-        record = lifecycle.close(store, name, account)
+    store, account = open_store(), " ".join(filter(None, (reason, note))) or None
+    account = prompts.given_or_asked(account, "Why?") if by or abandon else account
+    record = lifecycle.end(store, name, account, by, abandon)
+    if by and not (successor := store.get(by)).standing:
+        remark(f"warning: {successor.id} is itself {successor.status}.", "warning")
     after = f" See {record.text('superseded_by')}." if by else ""
     announce(record, f"{record.id} is {record.status}.{after}", as_json)
 

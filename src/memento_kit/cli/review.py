@@ -3,7 +3,6 @@
 from typing import Annotated
 
 from memento_kit.cli import prompts
-from memento_kit.cli.control import what_remains
 from memento_kit.cli.options import (
     Json,
     Owner,
@@ -18,6 +17,7 @@ from memento_kit.cli.output import complain, remark, say, show_json
 from memento_kit.cli.report import show_control
 from memento_kit.governance import verdicts
 from memento_kit.governance.assessment import Assessment
+from memento_kit.governance.control import Control, what_remains
 from memento_kit.governance.register import assess, assess_all
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
@@ -85,9 +85,9 @@ def review(
 
 def _outcome(store: Store, record: Record, verdict: str) -> str:
     if verdict == "retire":
-        return f"Retired {record.id}. {what_remains(store, record)}"
+        return f"Retired {record.id}. {what_remains(store.workspace, Control(record))}"
     done = {"keep": "Kept", "amend": "Amended", "postpone": "Postponed"}[verdict]
-    times = assess(store, record, today()).control.postponed
+    times = Control(record).postponed
     again = f" This review has been put off {count(times, 'time')}." if times else ""
     return f"{done} {record.id}. The next review is on {record.text('review_by')}.{again}"
 

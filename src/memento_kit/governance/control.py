@@ -151,3 +151,19 @@ class Control:
             return False
 
         return list(filter(present, self.lives_in))
+
+
+def what_remains(workspace: Workspace, retired: Control) -> str:
+    if gate := retired.text("gate"):
+        wired = gate in workspace.config.wired and retired.still_in(workspace)
+        rest = (
+            f" To take it out of {', '.join(wired)}, drop `{gate}` from `wire` in config.yml and upgrade."
+            if wired
+            else ""
+        )
+        return f"It no longer acts.{rest}"
+    if places := retired.still_in(workspace):
+        return f"It still lives in {', '.join(places)}: take it out there."
+    if retired.lives_in:
+        return f"Nothing is left at {', '.join(retired.lives_in)}."
+    return "Its record names no file, so find the rule or hook itself and take it out."

@@ -51,14 +51,14 @@ def _closed(store: Store, note: Record, status: str, **more: Any) -> Document:
     return document.with_fields({"status": status, "closed": today(), "closed_from": was} | more)
 
 
-def close(store: Store, name: str, account: str | None = None) -> Record:
+def _close(store: Store, name: str, account: str | None = None) -> Record:
     with store.writing():
         note = _note(store, name)
         status = _FINISHED.get(note.kind, "superseded")
         return store.save(note.path, _told(_closed(store, note, status), status.title(), account))
 
 
-def abandon(store: Store, name: str, reason: str | None) -> Record:
+def _abandon(store: Store, name: str, reason: str | None) -> Record:
     reason = required(reason, "A reason", "--reason")
     with store.writing():
         note = _note(store, name)
@@ -68,7 +68,7 @@ def abandon(store: Store, name: str, reason: str | None) -> Record:
         return store.save(note.path, _told(_closed(store, note, status), status.title(), reason))
 
 
-def supersede(store: Store, name: str, by: str, reason: str | None) -> Record:
+def _supersede(store: Store, name: str, by: str, reason: str | None) -> Record:
     reason = required(reason, "A reason", "--reason")
     with store.writing():
         old, new = _note(store, name), _note(store, by)
@@ -83,6 +83,14 @@ def supersede(store: Store, name: str, by: str, reason: str | None) -> Record:
         replaced = list(dict.fromkeys([*new.items("supersedes"), old.id]))
         store.save(new.path, store.document(new).with_fields({"supersedes": replaced}))
         return store.save(old.path, document)
+
+
+def end(store: Store, name: str, account: str | None, by: str | None, give_up: bool) -> Record:
+    if by and give_up:
+        raise MementoError("A note is superseded or abandoned, not both.", hint="Choose one.")
+    if by:
+        return _supersede(store, name, by, account)
+    return _abandon(store, name, account) if give_up else _close(store, name, account)
 
 
 def archive(store: Store, name: str) -> Record:

@@ -91,18 +91,17 @@ class Overtaken(MementoError):
     """A save over a file that changed after it was opened."""
 
 
-def refuse_if_changed(store: Store, record: Record, seen: str | None) -> None:
-    if seen is not None and seen != version(store, record):
+def refuse_if_changed(store: Store, record: Record, seen: str) -> None:
+    if seen != version(store, record):
         hint = "Look at the present text, then make your change again."
         raise Overtaken(
             f"{record.id} changed after you opened it, so nothing was saved.", hint=hint
         )
 
 
-def edit(store: Store, name: str, given: Given, seen: str | None = None) -> Record:
+def edit(store: Store, name: str, given: Given) -> Record:
     with store.writing():
         record = editable(store, name)
-        refuse_if_changed(store, record, seen)
         changes = given.fields(store.workspace, record.kind)
         if "status" in changes and not record.standing:
             raise MementoError(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from memento_kit.memory.evidence import code_state, is_tampered, seal
-from memento_kit.memory.notes import Given, refuse_if_changed
+from memento_kit.memory.notes import Given
 from memento_kit.records.history import Event, events, with_event
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
@@ -69,11 +69,10 @@ def _step(store: Store, plan: Record, action: str, changes: dict[str, Any], **wh
     return store.save(plan.path, with_event(document, action, store.workspace.author, **why))
 
 
-def approve(store: Store, name: str, seen: str | None = None) -> Record:
+def approve(store: Store, name: str) -> Record:
     """Approving again accepts the edits made since."""
     with store.writing():
         plan = store.get(name, "plan")
-        refuse_if_changed(store, plan, seen)
         again = edited_since_approval(store, plan)
         status = plan.status if again else "approved"
         plan = plan if again else _plan(store, name, "approved", "draft")
@@ -95,10 +94,9 @@ def claim(store: Store, name: str, evidence: Sequence[str]) -> Record:
         return _step(store, plan, "claimed", {"status": "claimed", "evidence": ids}, evidence=ids)
 
 
-def accept(store: Store, name: str, seen: str | None = None) -> Record:
+def accept(store: Store, name: str) -> Record:
     with store.writing():
         plan = _plan(store, name, "accepted", "claimed")
-        refuse_if_changed(store, plan, seen)
         return _step(store, plan, "accepted", {"status": "accepted"})
 
 
@@ -116,6 +114,16 @@ def reopen(store: Store, name: str, reason: str | None) -> Record:
         plan = _plan(store, name, "reopened", "claimed", "accepted", "abandoned")
         status = "draft" if plan.status == "abandoned" else "approved"
         return _step(store, plan, "reopened", {"status": status, "evidence": None}, reason=reason)
+
+
+def waiting(store: Store) -> list[Record]:
+    """The plans whose next step is the user's."""
+    open_plans = store.where("kind = 'plan' AND status IN ('draft', 'approved', 'claimed')")
+    return [
+        plan
+        for plan in open_plans
+        if plan.status != "approved" or edited_since_approval(store, plan)
+    ]
 
 
 def proofs_of(store: Store, plan: Record) -> list[Record]:

@@ -35,6 +35,11 @@ class Selection(NamedTuple):
         condition, values = self.as_sql()
         return store.where(condition, *values)
 
+    def paths_newest_first(self, store: Store) -> list[str]:
+        condition, values = self.as_sql()
+        sql = f"SELECT path FROM records WHERE {condition} ORDER BY date DESC, length(id) DESC, id DESC"
+        return [path for (path,) in store.rows(sql, *values)]
+
 
 def newest(records: list[Record], limit: int) -> list[Record]:
     """The latest `limit` records, latest first."""

@@ -1,8 +1,8 @@
 """What somebody should act on, one line each."""
 
 from memento_kit.governance.register import Register
+from memento_kit.memory import plans
 from memento_kit.memory.inbox import waiting_paths
-from memento_kit.memory.plans import doubts
 from memento_kit.records.store import Store
 from memento_kit.workspace.text import count, shorten
 
@@ -24,11 +24,13 @@ def controls_in_trouble(register: Register, also_due: bool = False) -> list[str]
 
 def waiting_for_the_user(store: Store) -> list[str]:
     lines = []
-    for plan in store.where("kind = 'plan' AND status IN ('draft', 'approved', 'claimed')"):
-        worries = doubts(store, plan, against_code=False)
-        if plan.status != "approved" or worries:
-            title = shorten(plan.title, 80)
-            lines.append(" ".join([f"{plan.id} {_PLAN_WAITS[plan.status]}: {title}.", *worries]))
+    for plan in plans.waiting(store):
+        worries = plans.doubts(store, plan, against_code=False)
+        lines.append(
+            " ".join(
+                [f"{plan.id} {_PLAN_WAITS[plan.status]}: {shorten(plan.title, 80)}.", *worries]
+            )
+        )
     if proposals := len(waiting_paths(store.workspace)):
         lines.append(f"Waiting for the user in `memento inbox`: {count(proposals, 'proposal')}.")
     if proposed := [decision.id for decision in store.where("status = 'proposed'")]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from memento_kit.governance.gates import Gate
 from memento_kit.governance.register import Register, assess_all
+from memento_kit.memory.context import Context
 from memento_kit.memory.freshness import WORST_FIRST, freshness_of, watching
 from memento_kit.records.kinds import (
     ACTIVE,
@@ -13,7 +14,6 @@ from memento_kit.records.kinds import (
     INSTITUTIONAL,
     KINDS,
     NOTE_KINDS,
-    WORKING_CONTEXT,
 )
 from memento_kit.records.store import STANDING, Store
 from memento_kit.reports.attention import controls_in_trouble, waiting_for_the_user
@@ -23,6 +23,7 @@ from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.wiring.git_hook import GitHook
 from memento_kit.workspace.config import NEWER_HINT, RUNGS
 from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.root import Workspace
 from memento_kit.workspace.text import count
 
 TIERS = {
@@ -58,6 +59,11 @@ def standing_counts(store: Store) -> dict[str, int]:
     return dict.fromkeys(KINDS, 0) | dict(found)
 
 
+def tier_counts(workspace: Workspace, kinds: dict[str, int]) -> dict[str, int]:
+    tiers = {tier: sum(kinds[kind] for kind in kinds_of(tier)) for tier in TIERS}
+    return {"working-context": len(Context(workspace).texts)} | tiers
+
+
 def freshness_counts(store: Store) -> dict[str, int]:
     """Of the standing notes that name some code."""
     judged = freshness_of(store.workspace, watching(store)).values()
@@ -67,9 +73,6 @@ def freshness_counts(store: Store) -> dict[str, int]:
 def status(store: Store, day: date) -> Status:
     workspace = store.workspace
     config, register, kinds = workspace.config, assess_all(store, day), standing_counts(store)
-    context = (workspace.root / WORKING_CONTEXT).rglob("*.md")
-    tiers = {"working-context": sum(file.name != "README.md" for file in context)}
-    tiers |= {tier: sum(kinds[kind] for kind in kinds_of(tier)) for tier in TIERS}
     attention = controls_in_trouble(register, also_due=True) + waiting_for_the_user(store)
     freshness = freshness_counts(store)
     if moved := freshness["stale"] + freshness["gone"]:
@@ -82,7 +85,7 @@ def status(store: Store, day: date) -> Status:
     return Status(
         config.name,
         config.rung,
-        tiers,
+        tier_counts(workspace, kinds),
         kinds,
         states,
         freshness,

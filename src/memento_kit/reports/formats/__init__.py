@@ -4,7 +4,13 @@ from importlib import import_module
 
 from memento_kit.reports.report import Report
 
-_MODULES = {"markdown": "minutes", "csv": "sheet", "ics": "calendar", "github": "github"}
+_MODULES = {
+    "markdown": "minutes",
+    "csv": "sheet",
+    "ics": "calendar",
+    "github": "github",
+    "html": "page",
+}
 FORMATS = tuple(_MODULES)
 
 

@@ -1,0 +1,37 @@
+"""Listening on loopback."""
+
+import secrets
+import socket
+from pathlib import Path
+
+from memento_kit.workspace.errors import MementoError
+
+_LOOPBACK = "127.0.0.1"
+
+
+class Server:
+    """It listens from the start, so that its address can be printed before anything slow loads."""
+
+    def __init__(self, port: int) -> None:
+        try:
+            self._socket = socket.create_server((_LOOPBACK, port))
+        except OSError as error:
+            message = f"Port {port} cannot be used: {error.strerror}."
+            raise MementoError(
+                message, hint="Leave out --port, and a free one is chosen."
+            ) from None
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._port, self._token = self._socket.getsockname()[1], secrets.token_urlsafe(24)
+        self.address = f"http://{_LOOPBACK}:{self._port}/?token={self._token}"
+
+    def run(self, root: Path, read_only: bool) -> None:
+        import uvicorn
+        from starlette.applications import Starlette
+        from starlette.middleware import Middleware
+
+        from memento_kit.web.board import Board
+        from memento_kit.web.guard import Guard
+
+        guard = Middleware(Guard, port=self._port, token=self._token, read_only=read_only)
+        app = Starlette(routes=Board(root, read_only).routes(), middleware=[guard])
+        uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([self._socket])
