@@ -67,6 +67,15 @@ def totals(project, line):
         ("## Statut\nAccepté — remplace ADR-002", "active"),
         ("## Statut\nRemplacé par ADR-013", "superseded"),
         ("## 状态\n已接受", "active"),
+        ("## Status\nAccepted. Deprecated APIs go in v3.\n\nRejected options are below.", "active"),
+        ("## Status\nAccepted (replaced ADR-0001)\n\nSuperseded ADR-0002 on 2020-01-01", "active"),
+        ("## Status\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded", "active"),
+        ("## Status\n2022-05-01 Rejected\n2022-01-01 Proposed", "rejected"),
+        (
+            "| V | Date | Status |\n|-|-|-|\n| 1 | 2020-01-01 | Proposed |\n| 2 | 2020-02-01 | Accepted |",
+            "active",
+        ),
+        ("## Status\nApproval pending", "proposed"),
         ("## Status\nNot accepted", None),
         ("- Status: proposed | accepted | rejected", None),
         ("```\nStatus: accepted\n```", None),
@@ -253,3 +262,39 @@ def test_our_own_report_comes_back_whole(project):
 
 def test_a_whole_repository_is_not_taken_for_one_format(project):
     assert "--from" in project.refused("import .")
+
+
+def test_only_a_number_that_names_a_record_is_a_successor(project):
+    project.write("adr/1-a.md", "# A\nStatus: Deprecated in v2 (see PR 3)\n")
+    project.write(
+        "adr/2-b.md",
+        "---\ntitle: B\n---\n## Background\n## Status\nSuperseded in 2023 by ADR-0003\n",
+    )
+    project.write("adr/3-c.md", "# C\nStatus: accepted\n\nSee [B](2-b.md).\n")
+    project.run("import adr")
+    found = [
+        (r["title"], r.get("superseded_by")) for r in project.json("list --all --kind decision")
+    ]
+    assert found == [("A", None), ("B", "D-003"), ("C", None)]
+    assert project.codes() == []
+
+
+def test_a_ledger_entry_is_neither_cut_nor_swallowed(project):
+    project.write(
+        "todo.md",
+        "## Open\n### T-001 — A\n> so | quoted\n\n## Done\nHalf.\n### T-009 follow-up\n```\n### T-002 — B\n",
+    )
+    assert "never closed" in project.refused("import todo.md")
+    project.append("todo.md", "```\n")
+    assert totals(project, "import todo.md") == (1, 0, 0)
+    assert "## Done\nHalf.\n### T-009" in project.json("show T-001")["body"]
+
+
+def test_a_register_can_retire_an_untouched_starter(project):
+    project.write(
+        "r.csv",
+        "title,falsifier,status,lesson\nOnly the user calls work done,x,Disabled 2026,Learnt\n",
+    )
+    project.run("import r.csv")
+    assert project.control("C-001")["lesson"] == "Learnt"
+    assert totals(project, "import r.csv") == (0, 0, 1)

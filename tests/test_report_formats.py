@@ -62,4 +62,9 @@ def test_one_unreadable_repository_does_not_sink_the_rest(project):
     report = project.json(line)
     assert (len(report["controls"]), len(report["errors"])) == (8, 2)
     assert "second:C-001" in project.out(line)
+    project.run(f"{line} -o all.ics")
+    assert (
+        len({event["uid"] for event in Calendar.from_ical(project.read("all.ics")).walk("VEVENT")})
+        == 8
+    )
     project.run(f"{line} --fail-on overdue", code=1)

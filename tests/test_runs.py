@@ -137,9 +137,18 @@ def test_both_halves_of_a_drill_must_hold(project, blocks, passes, held):
     project.add_control(f"--drill-blocks '{blocks}' --drill-passes '{passes}'")
     assert blocks in project.refused("control drill")
     converse(project.terminal("control drill"), ("Run these", "y" + ENTER), code=0 if held else 1)
+    project.run("control amend C-005 --owner ops --reason R")
     control = project.control("C-005")
     assert (control["state"], control["last_drill"]["held"]) == ("ok" if held else "failing", held)
     assert control["runs"]["total"] == 0
+    project.run("review C-005 --keep --evidence E --override Known")
+    assert project.control("C-005")["state"] == "ok"
+
+
+@posix_only
+def test_a_script_with_no_first_line_runs_as_git_would_run_it(project):
+    project.write("hook", "echo ran\n").chmod(0o755)
+    assert project.out("control run C-001 -- ./hook") == "ran\n"
 
 
 @posix_only

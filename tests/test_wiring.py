@@ -50,9 +50,10 @@ def test_wiring_keeps_what_hosts_had_and_unwiring_leaves_no_trace(repo):
     ]
     assert not any(str(repo.root).encode() in text for text in repo.snapshot().values())
     assert gates(repo) == ["brief", "doors", "commit", "notes", "handover"]
-    assert all(
-        found["control"] for found in repo.json("control scan") if "memento-hook" in found["name"]
-    )
+    owners = {found["name"]: found["control"] for found in repo.json("control scan")}
+    assert owners.pop("PreToolUse théirs") is None and len(set(owners.values()) - {None}) == 5
+    assert ".gemini/settings.json is not wired" in repo.out("status")
+    assert "by hand" in repo.out("upgrade")
     repo.run("uninstall --yes")
     assert (hosts(repo), gates(repo)) == (before, [])
     assert not repo.exists(".git/hooks/pre-commit")

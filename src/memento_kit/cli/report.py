@@ -37,26 +37,31 @@ def report(
     fail_on: Annotated[
         list[str] | None, flag("STATES", "Exit 1 on any of these, or on an invalid control.")
     ] = None,
-    form: Annotated[str, flag("FORMAT", f"{', '.join(_FORMS)}.", "--format")] = "text",
-    output: Annotated[Path | None, flag("FILE", "Write it to this file.", "--output", "-o")] = None,
+    form: Annotated[str, flag("FORMAT", f"{', '.join(_FORMS)}.", "--format")] = "",
+    output: Annotated[
+        Path | None,
+        flag("FILE", "Write it here; the ending can give the format.", "--output", "-o"),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Show which controls are overdue, failing or retired."""
     fatal = read_states(fail_on or [])
     day = typed_date(as_of) if as_of else today()
     result = Report(day, typed_date(since, -1) if since else None, state or [])
-    form = one_of(form, _FORMS, "format")
-    if as_json and form not in ("text", "json"):
+    form = form and one_of(form, _FORMS, "format")
+    if as_json and form not in ("", "json"):
         raise MementoError("--json and --format ask for different things.", hint="Choose one.")
+    suffix = output.suffix.lower().replace(".md", ".markdown")[1:] if output else ""
+    form = "json" if as_json else form or (suffix if suffix in _FORMS else "text")
     result.add_folders(folders or [Path.cwd()], owner)
     warn([*result.unread, *result.problems])
     if output:
         with redirect_stdout(io.StringIO(newline="")) as captured:
-            _show_as(result, "json" if as_json else form)
+            _show_as(result, form)
         write_bytes(output.resolve(), captured.getvalue().encode())
         remark(f"Wrote {output}. {result.summary}")
     else:
-        _show_as(result, "json" if as_json else form)
+        _show_as(result, form)
     if failures := result.failures(fatal):
         remark(f"Failed because of: {', '.join(failures)}.")
         raise typer.Exit(1)

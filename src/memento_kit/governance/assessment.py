@@ -4,10 +4,10 @@ from contextlib import suppress
 from datetime import date
 from typing import Any
 
-from memento_kit.governance.control import Control
+from memento_kit.governance.control import FIRST_PERIOD, Control
 from memento_kit.governance.rules import RUN_OUTCOMES, parse_rule, total_runs
 from memento_kit.governance.runs import DRILL_OUTCOMES, OUTCOMES, Tally
-from memento_kit.workspace.clock import shift
+from memento_kit.workspace.clock import shift, stamp
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import count
 
@@ -71,7 +71,13 @@ class Assessment:
             holds, figures = parse_rule(rule).judge(self.counts)
             (failures if holds else self.remarks).append(figures)
         drill = self.last_drill
-        if drill and drill[2] == "drill-failed" and drill[0] == self.control.period:
+        # It stands until a drill holds, or the control is kept in spite of it.
+        kept = self.control.last("kept")
+        if (
+            drill
+            and drill[2] == "drill-failed"
+            and (not kept or stamp(kept.at) <= drill[0] != FIRST_PERIOD)
+        ):
             failures.append(f"its drill failed on {drill[1][:10]}")
         return failures
 

@@ -13,6 +13,7 @@ from memento_kit.workspace.root import Workspace
 from memento_kit.workspace.yaml_read import as_list, as_text
 
 VERDICTS = ("kept", "postponed", "amended", "retired")
+FIRST_PERIOD = "first"
 
 
 class Defect(NamedTuple):
@@ -117,7 +118,7 @@ class Control:
     def period(self) -> str:
         """The name of the review period that runs now count towards."""
         event = self.last("kept", "amended")
-        return stamp(event.at) if event else "first"
+        return stamp(event.at) if event else FIRST_PERIOD
 
     @property
     def postponed(self) -> int:

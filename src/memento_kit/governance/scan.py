@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -53,7 +54,11 @@ def _git_hooks(workspace: Workspace) -> Iterator[Mechanism]:
         and managers.HUSKY not in place.folder.parts
     ):
         for file in sorted(place.folder.iterdir()):
-            if file.is_file() and not file.suffix and os.access(file, os.X_OK):
+            if (
+                file.is_file()
+                and file.suffix in ("", ".legacy", ".before-memento")
+                and os.access(file, os.X_OK)
+            ):
                 with open(file, errors="replace", encoding="utf-8") as script:
                     start = script.read(4000)
                 if not any(mark in start for mark in managers.GENERATED_MARKS):
@@ -119,6 +124,20 @@ def _workflows(workspace: Workspace) -> Iterator[Mechanism]:
         yield Mechanism("CI workflow", path.rpartition("/")[2], path)
 
 
+def _answers_for(control: Control, mechanism: Mechanism, text: str) -> bool:
+    places = [place.rstrip("/") for place in control.lives_in]
+    in_its_file = any(f"{mechanism.path}/".startswith(f"{place}/") for place in places)
+    if not (gate := control.text("gate")):
+        return in_its_file or mechanism.look_at in places or f"control run {control.id}" in text
+    # A gate shares its file with the user's own hooks, and answers only for its own lines.
+    if gate == "ci" or (mechanism.kind == "lefthook" and " memento" in text):
+        return in_its_file
+    theirs = [
+        line for line in text.splitlines() if not re.match(r"\s*(#|$)|.*(memento|\$earlier)", line)
+    ]
+    return f"memento-hook {gate}" in text and not theirs
+
+
 def scan(store: Store) -> list[Mechanism]:
     workspace = store.workspace
     controls = [
@@ -131,14 +150,8 @@ def scan(store: Store) -> list[Mechanism]:
         if not mechanism.part:
             with suppress(MementoError, OSError):
                 text = workspace.read(mechanism.path)
-        for control in controls:
-            places = (place.rstrip("/") for place in control.lives_in)
-            named = any(
-                p == mechanism.look_at or f"{mechanism.path}/".startswith(f"{p}/") for p in places
-            )
-            ours = control.text("gate") and f"memento-hook {control.text('gate')}" in text
-            if named or ours or f"control run {control.id}" in text:
-                return control.id
-        return None
+        return next(
+            (control.id for control in controls if _answers_for(control, mechanism, text)), None
+        )
 
     return [mechanism._replace(control=owner(mechanism)) for mechanism in found]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 _TOKEN = re.compile(
     r"""(?P<skip>(?:[ \t\r]|\\\r?\n)+|\#[^\n]*)
@@ -20,6 +21,7 @@ _WRAPPERS = {
     "sudo": "-u -g", "doas": "-u", "env": "-u -C", "command": "", "exec": "", "time": "", "nohup": "",
     "nice": "-n", "timeout": "-s -k", "stdbuf": "", "xargs": "-n -I -P -L -d", "npx": "-p", "bunx": "",
     "uvx": "--from --with", "uv run": "--with --project --directory --python -p --extra --group",
+    "uv tool run": "--from --with",
     "poetry run": "", "pipx run": "--spec", "pdm run": "", "hatch run": "", "pnpm exec": "",
     "bundle exec": "", "python -m": "", "py -m": "",
     "memento evidence run": "--title", "memento control run": "",
@@ -28,7 +30,7 @@ _DEEPEST = 5
 
 
 def program_name(word: str) -> str:
-    name = re.sub(r"(?i)\.(exe|cmd|bat)$", "", re.split(r"[/\\]", word)[-1])
+    name = re.sub(r"(?i)\.(exe|cmd|bat)$|(?<=.)@.*", "", re.split(r"[/\\]", word)[-1])
     return "memento" if name == "memento_kit" else re.sub(r"^python[\d.]+$", "python", name)
 
 
@@ -42,6 +44,7 @@ def commands(line: str, depth: int = 0) -> Iterator[list[str]]:
 def _split(line: str, depth: int) -> Iterator[list[str]]:
     words: list[str] = []
     heredocs: list[tuple[str, bool]] = []
+    outer: list[tuple[str, list[str]]] = []  # What opened each bracket, and the words before it.
     position, redirected = 0, False
     while token := _TOKEN.match(line, position):
         position = token.end()
@@ -56,6 +59,16 @@ def _split(line: str, depth: int) -> Iterator[list[str]]:
             if not redirected:
                 words.append(re.sub(_QUOTING, _unquoted, token["word"]))
             redirected = False
+        elif token["end"] in ("$(", "<(", ">(", "(") or (
+            token["end"] == "`" and not (outer and outer[-1][0] == "`")
+        ):
+            outer.append((token["end"], words))
+            words = []
+            yield ["pushd", "."]  # A `cd` inside brackets ends with them.
+        elif token["end"] in (")", "`") and outer:
+            yield from (words, ["popd"])
+            opener, words = outer.pop()
+            words = [] if opener == "(" else [*words, "$"]
         elif token["end"]:
             yield words
             words = []
@@ -85,6 +98,8 @@ def _unwrap(words: list[str], depth: int) -> Iterator[list[str]]:
         return
     words = [program_name(words[0]), *words[1:]]
     yield words
+    if words[0] == "uv":
+        words = [words[0], *dropwhile(lambda word: word.startswith("-"), words[1:])]
     if words[0] == "eval":
         yield from commands(" ".join(words[1:]), depth + 1)
     elif words[0] in _SHELLS:
@@ -98,6 +113,10 @@ def _unwrap(words: list[str], depth: int) -> Iterator[list[str]]:
                 else words[start + 1 :][:1]
             )
             yield from commands(" ".join(script), depth + 1)
+        else:
+            yield from _unwrap(
+                [word for word in words[1:] if word[:1] != "-" or word in words[2:]], depth + 1
+            )
     elif wrapper := next(
         (name for name in _WRAPPERS if f"{' '.join(words[:3])} ".startswith(f"{name} ")), ""
     ):

@@ -56,6 +56,8 @@ def _number(file: Path) -> int | None:
 def _why_not_a_record(file: Path, adr: AdrText, has_status: bool) -> str | None:
     name = _own_name(file).lower()
     words = re.findall("[a-z]+", name)
+    if file.stem.lower() == "readme" and has_status and adr.has_decision_section():
+        return None
     if name.split(".")[0] in _INDEXES or (words[-1:] in (["index"], ["toc"]) and not _number(file)):
         return "it is an index"
     named_so = "template" in words and (
@@ -145,7 +147,9 @@ def _successor(one: _Found, found: list[_Found]) -> _Found | None:
         tries.append([other for other in others if exact in (other.file, other.file.parent)])
         tries.append([other for other in others if _own_name(other.file) == _own_name(target)])
     words = re.sub(rf"https?://\S+|{_A_DATE}", "", one.successor)
-    for number in re.findall(r"\d{1,9}", words)[:1]:
+    for number in re.findall(
+        r"(?i)(?:\b(?:by|par|durch|por)\b[\W_]*(?:[a-z]+[- ]){0,2}?|adr|^)[\W_]*(\d{1,9})\b", words
+    )[:1]:
         same = [other for other in others if _number(other.file) == int(number)]
         near = [other for other in same if other.file.parent == one.file.parent]
         tries += [[other for other in near if other.file.suffixes == one.file.suffixes], near, same]

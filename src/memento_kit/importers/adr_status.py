@@ -7,8 +7,7 @@ import unicodedata
 # languages, then Russian, Chinese, Japanese and Korean.
 _WORDS = {
     "superseded": r"super[sc]ee?d(?:ed|ee?\b)|deprecated|obsolete|replaced|outdated|retired"
-    # "remplace ADR-2" and "ersetzt ADR-2" are the active voice: this record is the successor.
-    r"|(?:remplacee?|ersetzt)\b(?!\W*(?:l\W*)?(?:adr|\d{1,4}\b(?!-\d)))"
+    r"|remplacee?\b|ersetzt"
     r"|deprecie|abgelost|veraltet|uberholt|reemplazad|sustituid|substituid|obsolet|sostituit"
     r"|vervangen|ersatt|erstatt|заменен|устарел|已?(?:被?取代|废弃|弃用)|廃止|非推奨|置き換え|대체|폐기",
     "rejected": r"rejected|declined|withdrawn|abandon|cancell?ed|dropped|discarded|refuse|rejete"
@@ -29,6 +28,10 @@ _FILLER = (
     r"(?:[\W\d_]|(?:this|the|adr|decision|record|is|was|has|been|now|later|then|and|but|fully|status"
     rf"|currently|provisionally|conditionally|{_PARTLY})\b)*"
 )
+_OBJECT = r"[\s*_\[]*(?:l\W*)?(?:adr|\d{1,4}\b(?![-/.]\d))"
+_STANDS_ALONE = (
+    r"[\W\d_]*(?:$|(?:by|on|in|as|at|with|since|for|see|par|le|durch|am|por|part\w*)\b)|\s*[:\[]"
+)
 NOBODY = r"(?i)[\W_]*(?:n/?a|none|nothing|tbd|aucun|keine?|ninguno|not applicable|(?:adr-?)?[xn]{3,})?[\W_]*"
 
 
@@ -43,31 +46,51 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", bare).lower()
 
 
-def _leading(clause: str) -> str | None:
+def _leading(clause: str, strict: bool = False) -> str | None:
+    """The status that a clause states. `strict` is for where prose is as likely as a status."""
     rest = clause[len(re.findall(f"^{_FILLER}", clause)[0]) :]
-    status = next((status for status, words in _WORDS.items() if re.match(words, rest)), None)
-    by_nobody = (
-        (by := re.match(r"\w+ (?:by|par|durch|por)\b(.*)", rest))
-        and by[1].strip()
-        and re.fullmatch(NOBODY, by[1])
+    for status, words in _WORDS.items():
+        if found := re.match(rf"(?:{words})[a-zа-я]*(.*)", rest):
+            after = found[1]
+            by = re.match(r"\W*(?:by|par|durch|por)\b(.*\S.*)", after)
+            if status == "active" and re.match(r"\W*(?:pending|needed|required|待)", after):
+                return "proposed"
+            # "Superseded ADR-1" says what this record did to another.
+            if status == "superseded" and (
+                re.match(_OBJECT, after) or (by and re.fullmatch(NOBODY, by[1]))
+            ):
+                return None
+            return None if strict and not re.match(_STANDS_ALONE, after) else status
+    return None
+
+
+def _in_order(lines: list[str]) -> list[str]:
+    """Only the ticked lines of a checklist, and a dated history from its oldest entry."""
+    lines = [line for line in map(plain, lines) if not re.match(r"[-*+ ]*\[ \]", line)]
+    lines = [re.sub(r"\[x\]", "", line) for line in lines]
+    dates = ["".join(re.findall(r"\d{4}-\d\d-\d\d", line)[:1]) for line in lines]
+    return (
+        [line for _, line in sorted(zip(dates, lines, strict=True), key=lambda pair: pair[0])]
+        if all(dates)
+        else lines
     )
-    return None if status == "superseded" and by_nobody else status
 
 
 def status_in(lines: list[str]) -> str | None:
     """The status that these lines come to. Later lines, as in a history, outrank earlier ones."""
     found = None
-    for line in map(plain, lines):
+    for line in _in_order(lines):
         if len({_leading(option) for option in re.split(r"[|/]", line)} - {None}) > 2:
             continue  # A template's list of choices, which nobody narrowed down.
         for step in re.split("→|->|=>", line):
-            said = list(
-                filter(None, map(_leading, re.split(r"[,;.(—–]| - |\b(?:but|and)\b", step)))
-            )
+            clauses = enumerate(re.split(r"[,;.(—–]| - |\b(?:but|and)\b", step))
+            said = [s for n, clause in clauses if (s := _leading(clause, strict=bool(n or found)))]
             if "superseded" in said:
                 found = "active" if re.search(_PARTLY, step) else "superseded"
-            elif said and not (found and re.match(r"\W*\w+ (?:by|in|as|for|to)\b", step)):
-                found = said[0] if found != "superseded" else found
+            elif (
+                said and found != "superseded" and not (found == "active" and said[0] == "proposed")
+            ):
+                found = said[0]
     return found
 
 

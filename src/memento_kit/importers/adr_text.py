@@ -17,7 +17,8 @@ DATE = (
 SUCCESSOR = (
     r"(?:super[sc]eded|replaced) by|remplacee? par|ersetzt durch|(?:reemplazado|substituido) por"
 )
-_SECTION = r"context\w*|kontext|decision|summary|problem|what|overview|table of contents"
+_SECTION = r"context\w*|kontext|decision|summary|problem|what|overview"
+_SECTION += r"|introduction|background|table of contents"
 _NUMBERING = r"(?i)^(?:\[?(?:[a-z]+-)?adr[ #_-]*\d+\]?\s*[-—–:.|]?\s*|\d+\s*[-—–:.]\s+|\d{3,}\s+)"
 _HEAD_LINES = 30
 
@@ -28,6 +29,14 @@ def _bare(text: str) -> str:
 
 def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in line.strip().strip("|").split("|")]
+
+
+def _cell(row: str, column: int) -> str:
+    return "".join(_cells(row)[column : column + 1])
+
+
+def _dated(row: str, column: int) -> str:
+    return " ".join([_cell(row, column), *re.findall(r"\d{4}-\d\d-\d\d", row)[:1]])
 
 
 class AdrText:
@@ -51,11 +60,14 @@ class AdrText:
         )
 
     def title(self) -> str:
-        first = next(filter(None, map(self._heading, range(len(self._lines)))), "")
-        is_section = re.fullmatch(
-            f"{_SECTION}|{STATUS}|context and problem statement", _bare(first)
+        at = next((n for n in range(len(self._lines)) if self._heading(n)), None)
+        first, named = (
+            "" if at is None else self._heading(at) or "",
+            as_text(self._document.fields.get("title")),
         )
-        title = as_text(self._document.fields.get("title")) if is_section or not first else first
+        is_top = at is not None and not self._lines[at].startswith("##")
+        is_section = re.fullmatch(f"{_SECTION}|status|context and problem statement", _bare(first))
+        title = first if first and not is_section and (is_top or not named) else named
         title = one_line(re.sub(r"\*\*|\[([^]]*)\]\([^)]*\)", r"\1", title))
         return re.sub(_NUMBERING, "", title) or title
 
@@ -103,7 +115,13 @@ class AdrText:
             if re.fullmatch(label, _bare(cell)):
                 across = is_header and (len(cells) != 2 or column or _is_label(cells[1]))
                 if across:
-                    yield _cells(below[1])[column : column + 1]
+                    rows = takewhile(
+                        lambda line: "|" in line, self._lines[number + 2 : number + 30]
+                    )
+                    yield [
+                        _dated(row, column) if label == STATUS else _cell(row, column)
+                        for row in rows
+                    ]
                 elif not column:
                     yield [" | ".join(cells[1:])]
 

@@ -70,9 +70,7 @@ class Importer:
             if identity not in present:
                 by_content[earlier.digests.partition(" ")[0]].append(earlier)
         taken = dict(self._store.rows("SELECT id, path FROM records"))
-        controls = {
-            control.title.casefold(): control.id for control in self._store.records("control")
-        }
+        controls = {control.title.casefold(): control for control in self._store.records("control")}
         wanted = []
         for draft in drafts:
             self._check_size(draft)
@@ -87,14 +85,26 @@ class Importer:
             elif draft.kind == "control" and (
                 twin := controls.get(draft.fields.get("title", "").casefold())
             ):
-                self._ids[draft.identity] = twin
-                self._reading.skip(
-                    draft.source, f"{twin} is already here, with the same title", draft.line
-                )
-                continue
+                self._ids[draft.identity] = twin.id
+                if not (known := self._untouched_starter(draft, twin)):
+                    self._reading.skip(
+                        draft.source, f"{twin.id} is already here, with the same title", draft.line
+                    )
+                    continue
+                self._known[draft.identity] = known
             self._claim_id(draft, taken, known)
             wanted.append(draft)
         return wanted
+
+    def _untouched_starter(self, draft: Draft, twin: Record) -> _Known | None:
+        """Every workspace has the starters, so a register's verdict on one must not be passed over."""
+        differs = any(
+            draft.fields.get(key) != twin.text(key)
+            for key in ("status", "review_by", "failure_criterion")
+        )
+        if not (differs and twin.text("starter") and len(twin.fields.get("history") or ()) == 1):
+            return None
+        return _Known(twin.id, twin.path, f"- {_state(twin.fields, self._store.body(twin))}")
 
     def _check_size(self, draft: Draft) -> None:
         try:

@@ -37,7 +37,12 @@ def read(reading: Reading, file: Path) -> None:
             for error in errors:
                 message = f"entry {number}: {error.message}"
                 reading.problems.append(
-                    MementoError(message, hint=error.hint, path=source, line=error.line or line)
+                    MementoError(
+                        message,
+                        hint=error.hint * ("--" not in error.hint),
+                        path=source,
+                        line=error.line or line,
+                    )
                 )
     except MementoError as error:
         reading.problems.append(error.at(source))

@@ -31,7 +31,8 @@ _NAMES |= {key: key.replace("_", " ") for key in TERMS if key not in _NAMES}
 # Our own report works these out, so they are no part of a control.
 _DERIVED = r"state|flags|days overdue|postponed|runs|passed|blocked|error|project"
 _DATES = ("review_by", "date", "retired_on")
-_ENDED = ("retired", "killed", "removed", "inactive", "deprecated", "dropped")
+_ENDED = r"\W*(retired|killed|removed|inactive|deprecated|dropped|disabled"
+_ENDED += r"|cancell?ed|withdrawn|superseded|ended|off\b)"
 _CADENCES = {
     "weekly": "1w",
     "monthly": "1m",
@@ -94,12 +95,16 @@ def read(reading: Reading, file: Path) -> None:
         if later := said.get("replaced_by"):
             draft.successor = (source, normal_id(later))
         reading.problems += [error.at(source, line) for error in errors]
+        if draft.fields["status"] == "active" and said.get("status", "active").lower() != "active":
+            reading.doubt(source, f"the status {said['status']!r} was taken to mean active", line)
         reading.drafts.append(draft)
+    if text is not None and not rows:
+        reading.skip(source, "there is no row below its header")
 
 
 def _draft(said: dict[str, str], day_first: bool | None, errors: list[MementoError]) -> Draft:
     status, title = said.get("status", "").lower(), one_line(said.get("title", ""))
-    retired = status in _ENDED
+    retired = bool(re.match(_ENDED, status))
     notes = [said.get("body", ""), title * (len(title) > TITLE_LIMIT)]
     notes.append(f"Status: {said['status']}" if status not in ("", "active", "retired") else "")
     record_id = normal_id(said.get("id", ""))

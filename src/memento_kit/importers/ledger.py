@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from memento_kit.importers.drafts import Draft, Reading, files_below
-from memento_kit.records.document import unfenced_lines
+from memento_kit.records.document import ends_open, unfenced_lines
 from memento_kit.records.ids import is_id, normal_id
 from memento_kit.records.kinds import CLOSED, default_status
 from memento_kit.workspace.clock import parse_date
@@ -13,7 +13,7 @@ from memento_kit.workspace.errors import MementoError
 _KINDS = {"F": "friction", "T": "todo", "D": "decision"}
 _SECTION = r"(?i)##\s+(open|resolved|done|active|superseded|manual|retired)\s*"
 _ID = r"[`*]*([FTDftd]-\d+)[`*]*"
-_ENTRY = rf"###\s+{_ID}\s*[-—–:]*\s*(.*)"
+_ENTRY = rf"###\s+{_ID}\s*[-—–:]+\s*(.*)"
 _STUB = rf"\s*[-*]\s+{_ID}\s*[-—–:]*\s*(.*)"
 
 
@@ -40,9 +40,33 @@ def read(reading: Reading, start: Path) -> None:
             draft.successor = by_id[later].identity if later in by_id else ("", later)
 
 
+def _starts(text: str, lines: list[str]) -> list[int]:
+    """The lines where entries and sections start. A body may have a `## Done` of its own."""
+    starts, in_entry = [], False
+    for number, line in unfenced_lines(text):
+        section = re.fullmatch(_SECTION, line)
+        if section and in_entry:
+            following = next(filter(str.strip, lines[number : number + 5]), "#")
+            is_list = section[1].lower() in ("manual", "retired") and following.lstrip()[0] in "-*"
+            section = (
+                section
+                if is_list or re.match(r"#|[_*(]*(?i:none|nothing|no entries)", following)
+                else None
+            )
+        if section or re.fullmatch(_ENTRY, line):
+            starts.append(number)
+            in_entry = not section
+    return starts
+
+
 def _read_file(reading: Reading, source: str, text: str) -> None:
     lines, section, before = text.split("\n"), "", len(reading.drafts) + len(reading.manual)
-    starts = [n for n, line in unfenced_lines(text) if re.fullmatch(f"{_SECTION}|{_ENTRY}", line)]
+    starts = _starts(text, lines)
+    if ends_open(text):
+        message = "A code fence or comment is never closed, and would swallow the entries below it."
+        reading.problems.append(
+            MementoError(message, path=source, line=starts[-1] if starts else 0)
+        )
     for start, end in zip(starts, [*starts[1:], len(lines) + 1], strict=False):
         heading, rest = lines[start - 1].rstrip(), lines[start : end - 1]
         try:
@@ -75,7 +99,7 @@ def _entry(written_id: str, title: str, section: str, text: str) -> Draft:
     if not is_id(normal_id(written_id)) or not title:
         raise MementoError(f"The entry {written_id} needs a usable id and a title.")
     fields = {"title": title, "status": section if section not in ("manual", "retired") else ""}
-    if meta := re.match(r"\s*>\s*[_*]*(.*?[·•|].*?)[_*]*[ \t]*(?:\n|$)", text):
+    if meta := re.match(r"\s*>\s*[_*]*(\d.*?[·•|].*?)[_*]*[ \t]*(?:\n|$)", text):
         date, *more = (part.strip(" `") for part in re.split("[·•|]", meta[1]))
         fields |= {"date": parse_date(date).isoformat(), "area": more[0].replace("\\_", "_")}
         fields["status"] = "".join(more[1:2]).lower() or fields["status"]

@@ -14,7 +14,7 @@ _LINES_ABOVE_HEADER = 200
 
 
 def _markdown_rows(text: str) -> Iterator[Row]:
-    for number, line in unfenced_lines(text):
+    for number, line in unfenced_lines(io.StringIO(text, newline=None).read()):
         if "|" not in line:
             yield number, []
         elif not re.fullmatch(r"[|:\s-]+", line):
@@ -32,6 +32,8 @@ def _csv_rows(text: str, separator: str) -> Iterator[Row]:
     )
     start = 1
     for cells in reader:
+        if cells and cells[-1].endswith("\n") and text.count('"') % 2:
+            raise MementoError("A quote in this row is never closed.", line=start)
         yield start, [cell.strip() for cell in cells]
         start = reader.line_num + 1
 

@@ -15,7 +15,7 @@ _CUES = {
         (
             4,
             r"\b(?:to-?do|follow-up|not yet|still needs?|at some point|deferred)\b"
-            r"|\b(?:someone|look into|ought to|we should)\b",
+            r"|\b(?:someone|look into|ought to|we should|revisit|untested|nice to have|haven't|milestone)\b",
         ),
         (2, r"\b(?:needs? to|needs|we should|should be|later|eventually|for now|yet|left to)\b"),
         (1, r"\b(?:once|after the|next (?:sprint|release|quarter)|before the|still)\b"),
@@ -32,7 +32,8 @@ _CUES = {
         ),
         (
             2,
-            r"\b(?:we will|we'll|we use|we accept|from now on|going forward|alternatives?|ruled out)\b",
+            r"\b(?:we will|we'll|we use|we accept|from now on|going forward|alternatives?"
+            r"|compromise|ruled out)\b",
         ),
         (3, r"^[^\n]*, not \w"),
     ),
@@ -41,7 +42,10 @@ _CUES = {
             4,
             r"\b(?:spent|wasted|lost|burned|took|cost)\b[^.]{0,30}\b(?:hours?|minutes|days?|morning|afternoon)",
         ),
-        (3, r"\b(?:turned out|failed|broke|crashed|hung|timed out|kept \w+ing|had to|finally)\b"),
+        (
+            3,
+            r"\b(?:turned out|ended up|took|burned|failed|broke|crashed|hung|timed out|kept \w+ing|had to|finally)\b",
+        ),
         (
             2,
             r"\b(?:fails?|flaky|silently|confusing|misleading|stuck|errors?|could ?n[o']t|did ?n[o']t)\b",
@@ -62,6 +66,7 @@ _CUES = {
             2,
             r"\b(?:beats?|pays? off|cheaper|better than|tends? to|usually|worth|easier|often|hides?)\b",
         ),
+        (2, r"\n(?:if|when) |\b(?:safer|suspect|far more)\b"),
         (3, r"^[^\n]*\b(?:better|worse|easier|harder|cheaper|faster|safer|before \w+ing)\b"),
         (1, r"\b(?:you|your|people|first|whenever|than|trust|assume)\b"),
     ),

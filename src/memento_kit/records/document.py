@@ -103,7 +103,7 @@ def fenced(text: str) -> str:
 def frozen(body: str) -> str:
     """`body` wrapped so that a formatter leaves it alone."""
     # An open fence or comment would swallow the end mark, and one in the text would come too soon.
-    if _HANDS_OFF[1] in body or "\0" not in dict(unfenced_lines(body + "\n\0")).values():
+    if _HANDS_OFF[1] in body or ends_open(body):
         body = fenced(body)
     return f"\n{_HANDS_OFF[0]}\n\n{_ended(body)}\n{_HANDS_OFF[1]}\n"
 
@@ -130,6 +130,11 @@ def unfenced_lines(text: str) -> Iterator[tuple[int, str]]:
             fence = bare[: len(bare) - len(bare.lstrip(bare[0]))]
         else:
             yield number, line.rstrip()
+
+
+def ends_open(text: str) -> bool:
+    """Whether a code fence or a comment is never closed."""
+    return "\0" not in dict(unfenced_lines(text + "\n\0")).values()
 
 
 def heading_and_prose(body: str) -> tuple[str, str]:

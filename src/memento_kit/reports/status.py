@@ -20,6 +20,7 @@ from memento_kit.reports.attention import controls_in_trouble, waiting_for_the_u
 from memento_kit.reports.check import check
 from memento_kit.scaffold.lock import read_lock
 from memento_kit.scaffold.render import revision
+from memento_kit.scaffold.wiring.assistants import wire_assistants
 from memento_kit.scaffold.wiring.git_hook import GitHook
 from memento_kit.workspace.config import NEWER_HINT, RUNGS
 from memento_kit.workspace.errors import MementoError
@@ -110,6 +111,10 @@ def _scaffold_state(store: Store) -> tuple[bool, list[str]]:
     troubles = [
         "config.yml names another rung than the installed one: run `memento upgrade`."
     ] * moved
+    for change in (
+        () if moved else wire_assistants(store.workspace, store.workspace.config, dict(lock.wired))
+    ):
+        troubles.append(f"{change.path} is not wired as config.yml asks: run `memento upgrade`.")
     if Gate(store, "commit").acts and (trouble := GitHook(store.workspace).trouble()):
         troubles.append(trouble)
     return lock.revision < revision(), troubles

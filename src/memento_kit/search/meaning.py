@@ -7,12 +7,14 @@ from typing import Any
 
 from memento_kit.records.store import Store
 from memento_kit.search.model import Model
-from memento_kit.search.words import about
+from memento_kit.search.terms import query_terms
+from memento_kit.search.words import about, expression, ranked
 
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
-_PASSAGE_WORDS = 120
-_MOST_PASSAGES = 8
-_WEIGHT_OF_WORDS = 0.3
+# Vectors for the later parts of a record made recall worse, so words alone cover those.
+_OPENING_WORDS = 120
+_WEIGHT_OF_WORDS = 0.15
+_EVERY_WORD = 0.6
 # Keyed by content, so that a checkout or a rename embeds nothing again.
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (model, checksum, data, PRIMARY KEY (model, checksum))"
 _JOIN = (
@@ -21,13 +23,11 @@ _JOIN = (
 )
 
 
-def passages(title: str, text: str) -> list[str]:
-    """The model reads only a couple of paragraphs at once, so a long record gets several vectors."""
+def opening(title: str, text: str) -> str:
     prose = re.sub(
-        r"(?s)```.*?```|<!--.*?-->|\]\([^)]*\)|https?://\S+|[#*`|>\[]", " ", text[:100_000]
+        r"(?s)```.*?```|<!--.*?-->|\]\([^)]*\)|https?://\S+|[#*`|>\[]", " ", text[:20_000]
     ).split()
-    starts = range(0, max(len(prose), 1), _PASSAGE_WORDS)[:_MOST_PASSAGES]
-    return [f"{title}. {' '.join(prose[start : start + _PASSAGE_WORDS])}" for start in starts]
+    return f"{title}. {' '.join(prose[:_OPENING_WORDS])}"
 
 
 def _embed_what_is_new(store: Store, model: Model, progress: Progress) -> None:
@@ -36,13 +36,13 @@ def _embed_what_is_new(store: Store, model: Model, progress: Progress) -> None:
         missing = db.execute(f"{_JOIN.format('1')} AND data IS NULL", (model.name,)).fetchall()
         for path, checksum, _ in progress(missing):
             for record in store.at(path):
-                vectors = model.embed(
-                    passages(record.title, f"{about(record)}\n{store.body(record)}")
+                vector = model.embed(
+                    opening(record.title, f"{about(record)}\n{store.body(record)}")
                 )
                 # Each is saved by itself, so that an interrupted run keeps its work.
                 db.execute(
                     "REPLACE INTO vectors VALUES (?, ?, ?)",
-                    (model.name, checksum, vectors.tobytes()),
+                    (model.name, checksum, vector.tobytes()),
                 )
 
     store.cache.use(work)
@@ -61,13 +61,14 @@ def mixed(
     import numpy
 
     _embed_what_is_new(store, model, progress)
-    asked = model.embed([query])[0]
-    closeness = {}
-    for path, _, data in store.rows(
+    rows = store.rows(
         f"{_JOIN.format('data')} AND data NOT NULL AND {condition}", model.name, *values
-    ):
-        each = numpy.frombuffer(data, numpy.float32).reshape(-1, len(asked)) @ asked
-        closeness[path] = float(each.max() + each[0]) / 2
+    )
+    asked = model.embed(query)
+    vectors = numpy.frombuffer(b"".join(row[2] for row in rows), numpy.float32).reshape(
+        -1, len(asked)
+    )
+    closeness = dict(zip((row[0] for row in rows), (vectors @ asked).tolist(), strict=True))
     low, high = min(closeness.values(), default=0), max(closeness.values(), default=0)
     best = max(by_words.values(), default=0) or 1
     scores = {path: _WEIGHT_OF_WORDS * score / best for path, score in by_words.items()}
@@ -75,4 +76,7 @@ def mixed(
         scores[path] = scores.get(path, 0) + (1 - _WEIGHT_OF_WORDS) * (near - low) / (
             high - low or 1
         )
+    # The model knows nothing of names and error codes, so the best record with every word stays on top.
+    for path, _ in ranked(store, expression(query_terms(query), "AND"), condition, values, 1):
+        scores[path] = scores.get(path, 0) + _EVERY_WORD
     return sorted(scores.items(), key=lambda pair: -pair[1])

@@ -1,7 +1,6 @@
 """The embedding model, run locally. It needs the `meaning` extra."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -63,19 +62,16 @@ class Model:
                 f"The search model in {tokenizer.parent} is damaged: {error}", hint=_FOLDER_HINT
             ) from None
 
-    def embed(self, texts: Sequence[str]) -> Any:
-        """One unit vector for each text. They go one at a time, since padding only costs time."""
+    def embed(self, text: str) -> Any:
+        """A unit vector. Texts go one at a time, since padding a batch only costs time."""
         import numpy
 
-        vectors = []
-        for text in texts:
-            ids = numpy.array([self._tokenizer.encode(text).ids], numpy.int64)
-            given = {
-                "input_ids": ids,
-                "attention_mask": numpy.ones_like(ids),
-                "token_type_ids": numpy.zeros_like(ids),
-            }
-            inputs = {wanted.name: given[wanted.name] for wanted in self._session.get_inputs()}
-            mean = self._session.run(None, inputs)[0][0].mean(axis=0)
-            vectors.append(mean / numpy.linalg.norm(mean))
-        return numpy.array(vectors, numpy.float32)
+        ids = numpy.array([self._tokenizer.encode(text).ids], numpy.int64)
+        given = {
+            "input_ids": ids,
+            "attention_mask": numpy.ones_like(ids),
+            "token_type_ids": numpy.zeros_like(ids),
+        }
+        inputs = {wanted.name: given[wanted.name] for wanted in self._session.get_inputs()}
+        mean = self._session.run(None, inputs)[0][0].mean(axis=0)
+        return (mean / numpy.linalg.norm(mean)).astype(numpy.float32)

@@ -1,14 +1,16 @@
 """Running a user's command as if memento were not in between."""
 
+import errno
 import os
 import signal
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from shutil import which
 from threading import Thread
-from typing import IO, BinaryIO, NoReturn
+from typing import IO, Any, BinaryIO, NoReturn
 
 NOT_RUNNABLE, NOT_FOUND = 126, 127
 _SIGNALS = ("SIGINT", "SIGQUIT", "SIGTERM", "SIGHUP", "SIGUSR1", "SIGUSR2")
@@ -32,7 +34,17 @@ def run_through(
     try:
         pipe = subprocess.PIPE if tap else None
         program = which(command[0]) or command[0]  # Windows needs this to find npm.cmd.
-        child = subprocess.Popen([program, *command[1:]], stdout=pipe, stderr=pipe, close_fds=False)
+        start: Callable[[list[str]], subprocess.Popen[Any]] = partial(
+            subprocess.Popen, stdout=pipe, stderr=pipe, close_fds=False
+        )
+        try:
+            child = start([program, *command[1:]])
+        except OSError as error:
+            if error.errno != errno.ENOEXEC:
+                raise
+            child = start(
+                ["sh", program, *command[1:]]
+            )  # As git and shells do without a `#!` line.
     except OSError as error:
         print(f"memento: cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         return NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_RUNNABLE

@@ -10,10 +10,12 @@ from memento_kit.workspace.files import digest
 from memento_kit.workspace.text import printable
 
 
-def _event(row: Row, day: date) -> Event:
+def _event(row: Row, day: date, taken: set[str]) -> Event:
     one, event = row.control, Event()
     # No review date goes into the identity, so a calendar moves the event and makes no second one.
     identity = f"{row.store.workspace.config.name}\0{one.id}\0{one.record.date}"
+    identity += row.project if identity in taken else ""  # Two projects may share a name.
+    taken.add(identity)
     event.add("uid", f"{digest(identity.encode())[-24:]}@memento")
     event.add("sequence", len(one.control.history))
     event.add("dtstamp", now())
@@ -31,9 +33,10 @@ def render(report: Report) -> str:
     calendar = Calendar()
     calendar.add("prodid", "-//memento-kit//reviews//EN")
     calendar.add("version", "2.0")
-    for row in report.rows:
+    taken: set[str] = set()
+    for row in sorted(report.rows, key=lambda row: row.label):
         if row.control.state != "retired" and row.control.review_by:
-            calendar.add_component(_event(row, row.control.review_by))
+            calendar.add_component(_event(row, row.control.review_by, taken))
     if not calendar.subcomponents:  # The format forbids an empty calendar.
         entry = Journal(uid="no-reviews@memento", summary="No reviews are planned.")
         entry.add("dtstamp", now())
