@@ -41,3 +41,14 @@ def scaffolded(tmp_path_factory, fixed_surroundings):
 def project(scaffolded, tmp_path):
     """A committed workspace at rung 2, with the starter controls C-001 to C-004."""
     return Project(shutil.copytree(scaffolded.root, tmp_path / "shop", symlinks=True))
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--fuzz-seeds", type=int, default=1, help="How many seeds each fuzz test gets."
+    )
+
+
+def pytest_generate_tests(metafunc):
+    if "fuzz_seed" in metafunc.fixturenames:
+        metafunc.parametrize("fuzz_seed", range(metafunc.config.getoption("--fuzz-seeds")))

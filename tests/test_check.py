@@ -67,3 +67,10 @@ def test_slips_that_would_otherwise_go_unseen_get_a_warning(project):
     )
     assert project.codes(code=0) == ["bad-date", "bad-term", "broken-block"]
     assert project.ids("why src/money.py") == ["a"]
+
+
+def test_a_note_that_went_out_of_sight_is_named(project):
+    project.write(f"{FACTS}/a.md", "---\nstatus: active\nstatus: superseded\n---\n")
+    project.write("libs/moved/memento/facts/K-009-b.md", "# B\n")
+    project.commit()
+    assert (project.codes(), project.codes("audit")) == (["repeated-key"], ["stranded-note"])

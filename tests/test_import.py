@@ -298,3 +298,10 @@ def test_a_register_can_retire_an_untouched_starter(project):
     project.run("import r.csv")
     assert project.control("C-001")["lesson"] == "Learnt"
     assert totals(project, "import r.csv") == (0, 0, 1)
+
+
+def test_what_was_removed_does_not_come_back(project):
+    project.write("notes.json", '[{"kind": "fact", "title": "Key hunter2"}]')
+    path = project.json("import notes.json") and project.json("remove K-001 --yes")["path"]
+    assert totals(project, "import notes.json") == (0, 0, 1)
+    assert "hunter2" not in project.read(path)

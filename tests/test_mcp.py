@@ -96,3 +96,17 @@ def test_the_inbox_walk_through(project):
     assert project.json("show L-001")["body"] == "Text\n"
     assert (project.json("inbox"), project.ids("search Second --kind lesson")) == ([], [])
     assert "No proposal" in project.refused("inbox reject ../config")
+
+
+def test_approval_keeps_all_that_a_hand_written_proposal_said(project):
+    project.write(
+        "memento/inbox/mine.md",
+        "---\nkind: fact\nname: N\nsummary: S\ndate: 2020-01-01\nticket: 7\n---\n",
+    )
+    note = project.json("inbox approve mine")
+    assert [note[key] for key in ("title", "description", "date", "ticket")] == [
+        "N",
+        "S",
+        "2020-01-01",
+        "7",
+    ]

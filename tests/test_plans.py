@@ -26,6 +26,7 @@ def test_a_plan_from_draft_to_accepted(project):
     assert "E-001 predates later changes" in told and "E-002 is a failed run (exit code 3)" in told
     history = project.json("plan accept P-001")["history"]
     assert [e["action"] for e in history] == [
+        "drafted",
         "approved",
         "claimed",
         "reopened",
@@ -88,3 +89,11 @@ def test_a_seal_cannot_be_dropped_and_an_open_fence_cannot_swallow_its_end(proje
     assert project.json("show E-001")["body"] == "````text\n```\ncut short\n````\n"
     project.replace(record["path"], "digest:", "was:")
     assert project.codes(code=1) == ["evidence-changed"]
+
+
+def test_a_status_set_by_hand_is_not_taken_for_the_users_word(project):
+    project.replace(
+        project.json("plan new --title Refunds")["path"], "status: draft", "status: accepted"
+    )
+    assert project.codes() == ["plan-edited"]
+    assert "accepted by the user" not in project.out("show P-001")

@@ -80,8 +80,9 @@ def test_misses_and_citing_notes_are_the_evidence_for_a_written_rule(project):
     assert all(
         part in shown for part in ("failing", "Shipped unconfirmed", "F-001 2027-01-10 Called")
     )
+    assert project.control(project.json("renumber C-001")["id"])["state"] == "failing"
     assert "always give the same" in project.refused(
-        "control amend C-001 --reason R --fails-when 'block_rate < 5'"
+        "control amend C-002 --reason R --fails-when 'block_rate < 5'"
     )
 
 

@@ -9,8 +9,9 @@ import typer
 
 from memento_kit.cli.options import DryRun, Json, flag, open_store
 from memento_kit.cli.output import complain, progress, remark, say, show_json
-from memento_kit.importers.apply import MANUAL_TODO, Importer
+from memento_kit.importers.apply import Importer
 from memento_kit.importers.formats import READERS, read_source
+from memento_kit.records.kinds import MANUAL_TODO
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import count
 

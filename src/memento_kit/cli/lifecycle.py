@@ -68,6 +68,8 @@ def renumber(
         say(f"  rewritten  {citation}")
     for citation in left:
         say(f"  left       {citation}")
+    if record.kind == "control":
+        say(f"Runs logged so far stay with {old_id}, for as long as another control has that id.")
     if left:
         say(f"Those left are frozen, or history cannot tell which {old_id} they mean. Check them.")
     return None

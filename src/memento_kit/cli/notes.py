@@ -9,7 +9,6 @@ from memento_kit.cli.options import Body, Id, Json, Title, announce, flag, open_
 from memento_kit.cli.output import remark, say, show_json
 from memento_kit.cli.writing import BodyFile, body_or_editor, from_editor, given_body
 from memento_kit.memory import inbox, notes
-from memento_kit.memory.fingerprints import stored_fingerprints
 from memento_kit.memory.guess import guess_kind
 from memento_kit.records.kinds import NOTE_KINDS, kind_named
 from memento_kit.records.record import Record
@@ -118,8 +117,8 @@ def edit(
 
 
 def _warn_of_missing_code(note: Record) -> None:
-    for target in note.items("look_at"):
-        if target not in stored_fingerprints(note):
+    for target, fingerprint in note.watches.items():
+        if not fingerprint:
             remark(
                 f"warning: {target} was not found. Name a file, a folder, a glob or file::name.",
                 "warning",

@@ -80,23 +80,28 @@ def _show_as(result: Report, form: str) -> None:
         add_step_summary(result)
 
 
+def _plain(one: Assessment, label: str, more: Sequence[tuple[str, str]] = ()) -> str:
+    """All that places a control is on its first line, for grep."""
+    lines = "".join([f"  {name}: {text}\n" for name, text in (*details(one), *more)])
+    return f"{label}  {one.state}  {one.record.title} ({timing(one)})\n{lines}"
+
+
 def show_control(one: Assessment, label: str, more: Sequence[tuple[str, str]] = ()) -> None:
-    lines = [f"  {name}: {text}" for name, text in (*details(one), *more)]
-    head = f"{label}  {one.state}  {one.record.title}"
     if not on_terminal():
-        return verbatim("\n".join([f"{head} ({timing(one)})", *lines]))
-    say(head, stress=one.state, hang=4)
-    for line in (f"  {timing(one)}", *lines):
-        say(line, hang=4)
+        return verbatim(_plain(one, label, more))
+    say(f"{label}  {one.state}  {one.record.title}", stress=one.state, hang=4)
+    for line in (timing(one), *(f"{name}: {text}" for name, text in (*details(one), *more))):
+        say(f"  {line}", hang=4)
     return say()
 
 
 def _show(result: Report) -> None:
     say(f"Controls as of {result.as_of}\n")
-    for row in result.rows:
-        show_control(row.control, row.label)
-    if not on_terminal() and result.rows:
-        say()
+    if on_terminal():
+        for row in result.rows:
+            show_control(row.control, row.label)
+    elif result.rows:
+        say("".join([_plain(row.control, row.label) for row in result.rows]))
     if result.since:
         say(f"Verdicts since {result.since}:" + ("" if result.verdicts else " none."))
         for row, event in result.verdicts:

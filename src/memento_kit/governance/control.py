@@ -14,6 +14,7 @@ from memento_kit.workspace.yaml_read import as_list, as_text
 
 VERDICTS = ("kept", "postponed", "amended", "retired")
 FIRST_PERIOD = "first"
+_JUDGED = (*GOALPOSTS, "blocks_on")
 
 
 class Defect(NamedTuple):
@@ -38,7 +39,7 @@ class Control:
         for event in self.history:
             self.recorded |= event.values
         self.written = record.fields | self._merged_keys()
-        self.terms = {key: self._term(key) for key in (*GOALPOSTS, "blocks_on")}
+        self.terms = {key: self._term(key) if key in self.written else None for key in _JUDGED}
         self.terms["status"] = self.terms["status"] or "active"
         self.altered = self._hand_edits()
         self._require("failure_criterion", "missing-criterion", "--failure-criterion TEXT")
@@ -85,7 +86,7 @@ class Control:
         return edits
 
     def text(self, key: str) -> str:
-        return as_text(self.written.get(key))
+        return as_text(self.written.get(key, ""))
 
     @property
     def retired(self) -> bool:

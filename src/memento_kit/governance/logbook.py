@@ -1,10 +1,18 @@
 """Writing down what controls do, and sharing the counts."""
 
 import os
+from datetime import datetime
 
 from memento_kit.governance.control import Control
-from memento_kit.governance.runs import SHARED_RUNS, is_key, log_files, read_log, read_shared
-from memento_kit.workspace.clock import now, today
+from memento_kit.governance.runs import (
+    DRILL_OUTCOMES,
+    SHARED_RUNS,
+    is_key,
+    log_files,
+    read_log,
+    read_shared,
+)
+from memento_kit.workspace.clock import today
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.files import digest
 from memento_kit.workspace.root import Workspace
@@ -18,7 +26,7 @@ def outcome_of(exit_code: int, blocks_on: list[int] | None) -> str:
     """A crash is an error, never a block. Shells report a signal as 128 and its number."""
     if not exit_code:
         return "passed"
-    if exit_code < 0 or exit_code in (126, 127):
+    if exit_code in (126, 127) or not 0 < exit_code < 256:  # Above that, Windows reports a crash.
         return "error"
     if blocks_on:
         return "blocked" if exit_code in blocks_on else "error"
@@ -28,7 +36,11 @@ def outcome_of(exit_code: int, blocks_on: list[int] | None) -> str:
 def log_run(workspace: Workspace, control: Control, outcome: str, note: str = "") -> None:
     if os.environ.get(DRILLING):
         return
-    day = now().isoformat() if outcome.startswith("drill") else today().isoformat()
+    day = (
+        datetime.combine(today(), datetime.now().time()).isoformat()
+        if outcome in DRILL_OUTCOMES
+        else str(today())
+    )
     line = "\t".join((control.id, control.period, day, outcome, shorten(one_line(note), 1000)))
     fresh = workspace.state_file(f"runs/{os.urandom(6).hex()}.log", shared=True)
     if not fresh:

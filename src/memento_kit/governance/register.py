@@ -23,17 +23,21 @@ class Register(NamedTuple):
         return [one for one in self.controls if one.state in NEEDS_ATTENTION or falls_due(one)]
 
 
-def _assess(record: Record, runs: Runs, day: date) -> Assessment:
-    return Assessment(Control(record), runs.by_control.get(record.id, []), day)
+def _assess(store: Store, record: Record, runs: Runs, day: date) -> Assessment:
+    tallies = runs.by_control.get(record.id, [])
+    # Runs under a former id follow a renumbered control, unless another control still has that id.
+    if (former := record.fields.get("renumbered_from")) and not store.with_id(str(former)):
+        tallies = tallies + runs.by_control.get(str(former), [])
+    return Assessment(Control(record), tallies, day)
 
 
 def assess(store: Store, record: Record, day: date) -> Assessment:
-    return _assess(record, load_runs(store.workspace), day)
+    return _assess(store, record, load_runs(store.workspace), day)
 
 
 def assess_all(store: Store, day: date, owner: str | None = None) -> Register:
     runs = load_runs(store.workspace)
-    judged = [_assess(record, runs, day) for record in store.records("control")]
+    judged = [_assess(store, record, runs, day) for record in store.records("control")]
     if owner:
         # A file that cannot be read may be anyone's.
         wanted = owner.strip().casefold()

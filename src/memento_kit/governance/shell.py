@@ -57,7 +57,12 @@ def _split(line: str, depth: int) -> Iterator[list[str]]:
                 for inner in re.finditer(_SUBSTITUTION, _without_heredoc(quoted[2] or "")):
                     yield from commands(inner[1] or inner[2] or "", depth + 1)
             if not redirected:
-                words.append(re.sub(_QUOTING, _unquoted, token["word"]))
+                windows_path = (
+                    re.fullmatch(r"[\w.:-]+(?:\\[\w.-]+)+", token["word"]) and "." in token["word"]
+                )
+                words.append(
+                    token["word"] if windows_path else re.sub(_QUOTING, _unquoted, token["word"])
+                )
             redirected = False
         elif token["end"] in ("$(", "<(", ">(", "(") or (
             token["end"] == "`" and not (outer and outer[-1][0] == "`")

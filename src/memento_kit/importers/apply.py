@@ -15,7 +15,7 @@ from memento_kit.governance import verdicts
 from memento_kit.governance.terms import TERMS
 from memento_kit.importers.drafts import Draft, Identity, Reading
 from memento_kit.records.document import Document
-from memento_kit.records.kinds import default_status
+from memento_kit.records.kinds import MANUAL_TODO, default_status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store, file_name
 from memento_kit.workspace.clock import today
@@ -24,7 +24,6 @@ from memento_kit.workspace.files import RECORD_LIMIT, digest, within_limit
 from memento_kit.workspace.text import newline_of, with_newline
 from memento_kit.workspace.yaml_read import as_text
 
-MANUAL_TODO = "memento/MANUAL_TODO.md"
 _FROM_SOURCE = (*TERMS, "date", "type", "link", "closed", "superseded_by", "imported_keys")
 _FRONT_MATTER_ROOM = RECORD_LIMIT - 2000
 _REASON = "Its row in the imported register changed."

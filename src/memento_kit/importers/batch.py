@@ -14,6 +14,7 @@ from memento_kit.memory.tree import Tree
 from memento_kit.records.kinds import KINDS, NOTE_KINDS, kind_named
 from memento_kit.workspace.clock import parse_date
 from memento_kit.workspace.errors import MementoError, one_of
+from memento_kit.workspace.files import digest
 from memento_kit.workspace.text import line_at
 from memento_kit.workspace.yaml_read import as_list, as_text, key_name, load_mapping, load_value
 
@@ -32,7 +33,9 @@ def read(reading: Reading, file: Path) -> None:
             errors: list[MementoError] = []
             if draft := _draft(reading, entry, errors, tree):
                 draft.source, draft.line = source, line
-                draft.key = unique_key(draft.fields["title"], seen)
+                draft.key = unique_key(
+                    digest(draft.fields["title"].encode(errors="replace"))[-12:], seen
+                )
                 reading.drafts.append(draft)
             for error in errors:
                 message = f"entry {number}: {error.message}"

@@ -7,12 +7,13 @@ from threading import Lock
 from typing import Any, BinaryIO
 
 from memento_kit.memory.fingerprints import files_digest
+from memento_kit.memory.notes import not_removed
 from memento_kit.memory.tree import Tree
 from memento_kit.records.document import fenced, frozen, thawed
 from memento_kit.records.history import with_event
 from memento_kit.records.record import Record
 from memento_kit.records.store import TITLE_LIMIT, Store, checked_title
-from memento_kit.workspace.errors import MementoError, required
+from memento_kit.workspace.errors import required
 from memento_kit.workspace.files import digest
 from memento_kit.workspace.git import git_line, staged_paths
 from memento_kit.workspace.root import Workspace
@@ -33,7 +34,7 @@ def is_tampered(store: Store, record: Record) -> bool:
     body, sealed = store.document(record).body, record.text("digest")
     if not sealed:  # Hand-written evidence has no seal; the tool's own has lost it.
         return thawed(body) != body
-    return sealed.startswith("sha256-v1:") and sealed != seal(body)
+    return sealed != seal(body)
 
 
 def code_state(workspace: Workspace) -> dict[str, Any]:
@@ -97,9 +98,7 @@ def file_run(
 def amend(store: Store, name: str, note: str | None, reseal: bool = False) -> Record:
     note = required(note, "A note", "--note")
     with store.writing():
-        record = store.get(name, "evidence")
-        if record.status == "removed":
-            raise MementoError(f"{record.id} was removed, so there is nothing to amend.")
+        record = not_removed(store.get(name, "evidence"))
         document = store.document(record)
         if reseal:
             document = document.with_fields({"digest": seal(document.body)})

@@ -15,7 +15,6 @@ from memento_kit.workspace.clock import today
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.files import MIB, digest, read_bytes
 from memento_kit.workspace.root import Workspace
-from memento_kit.workspace.yaml_read import as_text
 
 MISSING, UNPARSED = "missing", "unparsed"
 
@@ -50,13 +49,6 @@ def fingerprint(tree: Tree, target: str) -> str | None:
     return None if part in (MISSING, UNPARSED) else f"{files_digest(contents)} {part}"
 
 
-def stored_fingerprints(record: Record) -> dict[str, str]:
-    stored = record.fields.get("fingerprints")
-    return (
-        {key: as_text(value) for key, value in stored.items()} if isinstance(stored, dict) else {}
-    )
-
-
 def watch_fields(
     workspace: Workspace,
     targets: Sequence[str],
@@ -64,8 +56,8 @@ def watch_fields(
     tree: Tree | None = None,
 ) -> dict[str, Any]:
     """The keys that pin `targets` as they are now. Those that `keep` has stay as it has them."""
-    tree, old = tree or Tree(workspace, targets), stored_fingerprints(keep) if keep else {}
+    tree, old = tree or Tree(workspace, targets), keep.watches if keep else {}
     taken = {target: old.get(target) or fingerprint(tree, target) for target in targets}
     prints = {target: value for target, value in taken.items() if value}
-    verified = {} if old.keys() & prints.keys() else {"verified": str(today()) if prints else None}
+    verified = {} if any(map(old.get, prints)) else {"verified": str(today()) if prints else None}
     return {"fingerprints": prints or None} | verified

@@ -11,7 +11,6 @@ from memento_kit.memory.fingerprints import (
     UNPARSED,
     definition_digest,
     files_digest,
-    stored_fingerprints,
     watch_fields,
 )
 from memento_kit.memory.recent import commit_ages
@@ -40,7 +39,7 @@ def watching(store: Store) -> list[Record]:
     """The standing notes that name some code."""
     names_code = """instr(front, '"look_at"')"""
     found = store.where(f"kind IN {NOTE_KINDS} AND {STANDING} AND {names_code}")
-    return [note for note in found if note.items("look_at")]
+    return [note for note in found if note.watches]
 
 
 def freshness_of(
@@ -50,7 +49,7 @@ def freshness_of(
     seconds: float = math.inf,
 ) -> dict[str, Freshness]:
     """By path. Definitions that cannot be parsed within `seconds` are left unverified."""
-    targets = {target for note in notes for target in note.items("look_at")}
+    targets = {target for note in notes for target in note.watches}
     judge = _Judge(tree or Tree(workspace, targets), seconds)
     judge.tree.prepare({split_target(target)[0] for target in targets})
     found = {note.path: judge.note(note) for note in notes}
@@ -65,8 +64,9 @@ class _Judge:
         self._digests: dict[str, str] = {}
 
     def note(self, note: Record) -> Freshness:
-        stored = stored_fingerprints(note)
-        targets = {t: self._target(note, t, stored.get(t, "")) for t in note.items("look_at")}
+        targets = {
+            target: self._target(note, target, stored) for target, stored in note.watches.items()
+        }
         return Freshness(
             min(targets.values(), key=WORST_FIRST.index, default="unverified"), targets
         )

@@ -42,9 +42,10 @@ _CUES = {
             4,
             r"\b(?:spent|wasted|lost|burned|took|cost)\b[^.]{0,30}\b(?:hours?|minutes|days?|morning|afternoon)",
         ),
+        (3, r"\b(?:ended up|took|burned)\b"),
         (
             3,
-            r"\b(?:turned out|ended up|took|burned|failed|broke|crashed|hung|timed out|kept \w+ing|had to|finally)\b",
+            r"\b(?:turned out|failed|broke|crashed|hung|timed out|kept \w+ing|had to|finally)\b",
         ),
         (
             2,

@@ -6,7 +6,7 @@ from memento_kit.memory.guess import guess_kind
 from memento_kit.memory.notes import Given, add_note, new_note_fields
 from memento_kit.records.document import Document
 from memento_kit.records.kinds import NOTE_KINDS, kind_named
-from memento_kit.records.record import Record, file_stem, read_record
+from memento_kit.records.record import ALIASES, Record, file_stem, read_record
 from memento_kit.records.store import Store, encoded
 from memento_kit.workspace.clock import today
 from memento_kit.workspace.errors import MementoError
@@ -90,13 +90,17 @@ def approve(store: Store, key: str, kind: str | None = None) -> Record:
             status,
             source or "agent",
         )
+        taken = {*Given._fields, *ALIASES.values(), "kind", "id", "history", "proposal", "_repeats"}
+        rest = {key: value for key, value in said.fields.items() if key not in taken}
         # Found only if an earlier approval was killed before it cleared the inbox.
         saved = store.where(
             "title = ? AND status != 'removed' AND instr(front, ?)", said.title, mark
         )
         try:
             note = (
-                saved[0] if saved else add_note(store, kind or proposal.kind, given, proposal=mark)
+                saved[0]
+                if saved
+                else add_note(store, kind or proposal.kind, given, rest | {"proposal": mark})
             )
         except MementoError as error:
             raise error.at(said.path) from None

@@ -3,6 +3,7 @@
 from typing import Any
 
 from memento_kit.memory.lineage import successors
+from memento_kit.memory.notes import not_removed
 from memento_kit.records.document import Document
 from memento_kit.records.ids import is_id, normal_id
 from memento_kit.records.kinds import NOTE_KINDS, default_status
@@ -26,11 +27,7 @@ def _note(store: Store, name: str) -> Record:
     record = store.get(name)
     if record.kind not in NOTE_KINDS:
         raise MementoError(f"{record.id} is not a note.", hint=_OWN_COMMAND[record.kind])
-    if record.status == "removed":
-        raise MementoError(
-            f"{record.id} was removed.", hint="Git has its text, if it was committed."
-        )
-    return record
+    return not_removed(record)
 
 
 def _told(document: Document, what: str, account: str | None) -> Document:
@@ -140,7 +137,14 @@ def remove(store: Store, name: str) -> Record:
         stub |= {"title": REMOVED_TITLE, "status": "removed", "date": record.date}
         stub["closed"] = record.text("closed") if record.status == "removed" else str(today())
         pointers = {
-            key: record.fields.get(key) for key in ("superseded_by", "supersedes", "imported_from")
+            key: record.fields.get(key)
+            for key in (
+                "superseded_by",
+                "supersedes",
+                "imported_from",
+                "import_key",
+                "import_digest",
+            )
         }
         path = f"{record.path.rpartition('/')[0]}/{record.id}-removed.md"
         return store.move(

@@ -6,7 +6,7 @@ from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
 
-from memento_kit.memory.fingerprints import files_digest, source_of, stored_fingerprints
+from memento_kit.memory.fingerprints import files_digest, source_of
 from memento_kit.memory.freshness import Freshness
 from memento_kit.memory.targets import Paths, split_target
 from memento_kit.memory.tree import Tree
@@ -63,7 +63,7 @@ class Explainer:
         path, name = split_target(target)
         if name and self._workspace.holds(path):
             return self._similar_name(path, name)
-        moved = self._moved_file(path, stored_fingerprints(note).get(target, "").partition(" ")[0])
+        moved = self._moved_file(path, note.watches[target].partition(" ")[0])
         return f"{moved}::{name}" if moved and name else moved
 
     def _moved_file(self, path: str, stored: str) -> str:

@@ -1,6 +1,6 @@
 """Adding and editing notes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from memento_kit.memory.areas import checked_area
@@ -8,10 +8,10 @@ from memento_kit.memory.fingerprints import watch_fields
 from memento_kit.memory.targets import checked_targets
 from memento_kit.records.document import Document
 from memento_kit.records.kinds import CLOSED, KINDS, NOTE_KINDS, kind_named
-from memento_kit.records.record import Record, read_record
+from memento_kit.records.record import ALIASES, Record, read_record
 from memento_kit.records.store import Store, checked_title
 from memento_kit.workspace.errors import MementoError, one_of
-from memento_kit.workspace.files import digest
+from memento_kit.workspace.files import MIB, digest, read_bytes
 from memento_kit.workspace.root import Workspace
 from memento_kit.workspace.text import one_line
 
@@ -64,17 +64,21 @@ def new_note_fields(workspace: Workspace, kind: str, given: Given) -> dict[str, 
     return whole.fields(workspace, kind)
 
 
-def add_note(store: Store, kind: str, given: Given, **marks: str) -> Record:
+def add_note(store: Store, kind: str, given: Given, more: Mapping[str, Any] = {}) -> Record:
     kind = kind_named(kind, NOTE_KINDS)
     fields = new_note_fields(store.workspace, kind, given)
     fields |= watch_fields(store.workspace, fields.get("look_at") or [])
-    return store.create(kind, fields | marks, given.body or "")
+    return store.create(kind, fields | dict(more), given.body or "")
 
 
 def editable(store: Store, name: str) -> Record:
     record = store.get(name)
     if record.kind in _ELSEWHERE:
         raise MementoError(f"{record.id} cannot be edited.", hint=_ELSEWHERE[record.kind])
+    return not_removed(record)
+
+
+def not_removed(record: Record) -> Record:
     if record.status == "removed":
         raise MementoError(
             f"{record.id} was removed.", hint="Git has its text, if it was committed."
@@ -84,7 +88,7 @@ def editable(store: Store, name: str) -> Record:
 
 def version(store: Store, record: Record) -> str:
     """Names the file's present content, so that a later save can tell if it changed meanwhile."""
-    return digest(store.workspace.path(record.path).read_bytes())
+    return digest(read_bytes(store.workspace.path(record.path), 50 * MIB))
 
 
 class Overtaken(MementoError):
@@ -110,7 +114,7 @@ def edit(store: Store, name: str, given: Given) -> Record:
         if "look_at" in changes:
             changes |= watch_fields(store.workspace, changes["look_at"] or [], keep=record)
         document = store.document(record)
-        for key, alias in (("title", "name"), ("description", "summary"), ("look_at", "paths")):
+        for key, alias in ALIASES.items():
             if key in changes and key not in document.fields and alias in document.fields:
                 changes[alias] = changes.pop(key)
         document = document.with_fields(changes) if changes else document
@@ -132,7 +136,11 @@ def replace_text(store: Store, name: str, text: str, seen: str) -> Record:
         if record.text("id") != edited.text("id"):
             hint = "Keep the front matter. For a new id, use `memento renumber PATH`."
             raise MementoError("An edit cannot change or drop the id.", hint=hint)
-        changed = (key for key in ("title", "area") if getattr(edited, key) != getattr(record, key))
+        changed = (
+            key
+            for key in ("title", "area", *["status"] * (record.kind == "plan"))
+            if getattr(edited, key) != getattr(record, key)
+        )
         Given(**{key: getattr(edited, key) for key in changed}).fields(store.workspace, record.kind)
         return _refile(store, record, document)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from memento_kit.memory.evidence import code_state, is_tampered, seal
 from memento_kit.memory.notes import Given
+from memento_kit.records.document import Document
 from memento_kit.records.history import Event, events, with_event
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
@@ -34,6 +35,9 @@ def outline(workspace: Workspace) -> str:
 
 def new_plan(store: Store, given: Given) -> Record:
     fields = given._replace(title=given.title or "").fields(store.workspace, "plan")
+    fields["history"] = with_event(Document(""), "drafted", store.workspace.author).fields[
+        "history"
+    ]
     return store.create("plan", fields, given.body or outline(store.workspace))
 
 
@@ -56,6 +60,12 @@ def edited_since_approval(store: Store, plan: Record) -> bool:
     return bool(approval and approval.text("digest") not in ("", _content(store, plan)))
 
 
+def status_unrecorded(plan: Record) -> bool:
+    """A hand-written plan has no history, and is taken at its word."""
+    stepped = plan.status in ("approved", "claimed", "accepted") and plan.fields.get("history")
+    return bool(stepped and not last_event(plan, plan.status))
+
+
 def _plan(store: Store, name: str, step: str, *statuses: str) -> Record:
     plan = store.get(name, "plan")
     if plan.status not in statuses:
@@ -75,7 +85,7 @@ def approve(store: Store, name: str) -> Record:
         plan = store.get(name, "plan")
         again = edited_since_approval(store, plan)
         status = plan.status if again else "approved"
-        plan = plan if again else _plan(store, name, "approved", "draft")
+        plan = plan if again or status_unrecorded(plan) else _plan(store, name, "approved", "draft")
         return _step(store, plan, "approved", {"status": status}, digest=_content(store, plan))
 
 
@@ -133,12 +143,7 @@ def proofs_of(store: Store, plan: Record) -> list[Record]:
 def doubts(store: Store, plan: Record, against_code: bool = True) -> list[str]:
     """What the user should know before relying on a plan or its claim."""
     found = ["It was edited after its approval."] * edited_since_approval(store, plan)
-    if (
-        plan.status == "accepted"
-        and plan.fields.get("history")
-        and not last_event(plan, "accepted")
-    ):
-        found.append("It says accepted, but no acceptance is recorded.")
+    found += [f"It says {plan.status}, but its history does not."] * status_unrecorded(plan)
     proofs = proofs_of(store, plan) if plan.status == "claimed" else []
     code = code_state(store.workspace).get("code") if proofs and against_code else None
     for proof in proofs:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from memento_kit.memory.citations import Citation, citations
 from memento_kit.records.ids import CITATION, is_id
+from memento_kit.records.kinds import MANUAL_TODO
 from memento_kit.records.record import Record, file_stem
 from memento_kit.records.store import Store
 from memento_kit.workspace.files import write_bytes
@@ -47,7 +48,7 @@ def _attribute(store: Store, record: Record, old_id: str) -> tuple[list[Citation
     ours = _knowing(workspace, record.path)
     theirs = {commit for rival in rivals for commit in _knowing(workspace, rival.path)}
     blame = cache(lambda path: _blame(workspace, path))
-    frozen = {evidence.path for evidence in store.records("evidence")}
+    frozen = {evidence.path for evidence in store.records("evidence")} | {MANUAL_TODO}
     rewritten: list[Citation] = []
     left: list[Citation] = []
     for cited in citations(workspace, old_id):

@@ -11,7 +11,9 @@ from memento_kit.workspace.root import Workspace
 
 _WILD = re.compile(r"[*?\[{]")
 _GLOB_PARTS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-_MOST_STARS = 6  # Matching takes time to the power of this, and a glob may come from a stranger.
+_MOST_WILDCARDS = (
+    6  # Matching takes time to the power of this, and a glob may come from a stranger.
+)
 
 
 @cache
@@ -39,7 +41,7 @@ def _glob(path: str) -> re.Pattern[str]:
 
     parts = r"\*\*/|\*\*|\{[^{}]+\}|\[!?[\w-]+\]|."
     try:
-        if len(re.findall(r"\*+", path)) <= _MOST_STARS:
+        if len(re.findall(r"\*+|\{", path)) <= _MOST_WILDCARDS:
             return re.compile(re.sub(parts, translate, path) + "(?:/.*)?")
     except re.error:
         pass

@@ -33,6 +33,8 @@ class Tree:
         blobs: dict[str, str] = {}
         dirty: set[str] = set()
         places = {fixed_part(split_target(target)[0]) for target in self._near}
+        if len(places) > _MOST_PATHSPECS:  # Git tries each one on every file.
+            places = {place.partition("/")[0] for place in places}
         places = set(filter(self._inside, places)) if len(places) <= _MOST_PATHSPECS else {"."}
         if self.workspace.repository and places:
             flags = ("-t", "--stage", "--modified", "--others", "--exclude-standard")

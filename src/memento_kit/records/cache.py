@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from stat import S_ISREG
+from stat import S_ISDIR, S_ISREG
 from typing import TypeVar
 from zlib import crc32
 
@@ -110,6 +110,10 @@ class Cache:
         problem, text, sign, checksum = None, "", UNSETTLED, None
         try:
             stat = os.stat(self._workspace.path(path) if os.path.islink(full) else full)
+            if S_ISDIR(stat.st_mode):
+                raise MementoError(
+                    "This folder is a link, or cannot be opened, so it was not read."
+                )
             if name != path or not S_ISREG(stat.st_mode):
                 raise MementoError("This is not a plain file with a UTF-8 name.", hint="Rename it.")
             sign = settled_signature(stat)
@@ -125,7 +129,7 @@ class Cache:
             if not os.path.lexists(full):
                 _forget(db, name)
                 return
-            problem = MementoError(f"The file cannot be read: {error.strerror}.")
+            problem, sign = MementoError(f"The file cannot be read: {error.strerror}."), UNSETTLED
         record = read_record(name, Document(text), problem)
         stem = file_stem(name)
         unnamed = record.id == stem and not record.fields.get("id")

@@ -1,6 +1,6 @@
 """The `history` list of a record: who did what, and when."""
 
-from datetime import datetime, timedelta
+from datetime import MAXYEAR, datetime, timedelta
 from typing import Any, NamedTuple
 
 from memento_kit.records.document import Document
@@ -34,10 +34,9 @@ def events(fields: dict[str, Any]) -> list[Event]:
     if not isinstance(entries, list) or not all(isinstance(e, dict) and "at" in e for e in entries):
         hint = "Write each as `- {at: 2027-01-31T09:00:00Z, action: kept}`, or restore it from git."
         raise MementoError("The history is not a list of entries with a time.", hint=hint)
+    distinct = {repr(entry): entry for entry in entries}.values()
     found = [
-        Event(clock.parse_moment(as_text(entry["at"])), as_text(entry.get("action")), entry)
-        for number, entry in enumerate(entries)
-        if entry not in entries[:number]
+        Event(clock.parse_moment(as_text(e["at"])), as_text(e.get("action")), e) for e in distinct
     ]
     # Two branches may each register the same hand-written control; both come before any verdict.
     return sorted(found, key=lambda event: (event.action != "registered", event.at))
@@ -45,7 +44,12 @@ def events(fields: dict[str, Any]) -> list[Event]:
 
 def with_event(document: Document, action: str, by: str, **values: Any) -> Document:
     """`document` with one more entry, stamped after the others even if the clock is behind."""
-    after = [event.at + timedelta(seconds=1) for event in events(document.fields)]
+    earlier = [event.at for event in events(document.fields)]
+    if any(moment.year == MAXYEAR for moment in earlier):
+        raise MementoError(
+            f"The history has an entry from the year {MAXYEAR}.", hint="Correct its time."
+        )
+    after = [moment + timedelta(seconds=1) for moment in earlier]
     entry = {"at": clock.stamp(max([clock.now(), *after])), "action": action, "by": by}
     said = {key: value for key, value in values.items() if value is not None}
     return document.with_items("history", [entry | said])

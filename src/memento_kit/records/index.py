@@ -3,6 +3,7 @@
 from memento_kit.records.document import frozen
 from memento_kit.records.kinds import NOTE_KINDS
 from memento_kit.records.record import Record
+from memento_kit.workspace.files import MIB, read_bytes
 from memento_kit.workspace.root import Workspace
 from memento_kit.workspace.text import newline_of, shorten, with_newline
 
@@ -29,8 +30,13 @@ def _file_text(notes: list[Record]) -> str:
     return head + frozen(index_text(notes))
 
 
+def keeps_index(workspace: Workspace) -> bool:
+    file = workspace.root / INDEX_PATH
+    return file.is_file() and not file.is_symlink()
+
+
 def _present(workspace: Workspace) -> str:
-    return workspace.path(INDEX_PATH).read_bytes().decode("utf-8-sig", "replace")
+    return read_bytes(workspace.path(INDEX_PATH), 50 * MIB).decode("utf-8-sig", "replace")
 
 
 def index_has_drifted(workspace: Workspace, notes: list[Record]) -> bool:
@@ -38,7 +44,7 @@ def index_has_drifted(workspace: Workspace, notes: list[Record]) -> bool:
 
 
 def write_index(workspace: Workspace, notes: list[Record]) -> None:
-    if not workspace.holds(INDEX_PATH):
+    if not keeps_index(workspace):
         workspace.write(INDEX_PATH, _file_text(notes))
     elif index_has_drifted(workspace, notes):
         workspace.write(

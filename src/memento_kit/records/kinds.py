@@ -10,6 +10,7 @@ ACTIVE = f"{MEMORY}/active-knowledge"
 INSTITUTIONAL = f"{MEMORY}/institutional-memory"
 ARCHIVE = f"{MEMORY}/evidence-archive"
 CONTROLS = "memento/controls"
+MANUAL_TODO = "memento/MANUAL_TODO.md"
 
 
 class Kind(NamedTuple):

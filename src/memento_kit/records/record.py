@@ -15,6 +15,7 @@ from memento_kit.workspace.text import one_line, shorten
 from memento_kit.workspace.yaml_read import as_list, as_text
 
 COLUMNS = "path, id, kind, title, status, date, area, description, trouble, front"
+ALIASES = {"title": "name", "description": "summary", "look_at": "paths"}
 _LIST_KEYS = ("look_at", "supersedes", "evidence")
 
 
@@ -42,8 +43,15 @@ class Record:
     def standing(self) -> bool:
         return self.status not in CLOSED
 
+    @cached_property
+    def watches(self) -> dict[str, str]:
+        """Each `look_at` target with its stored fingerprint, which may be empty."""
+        stored = self.fields.get("fingerprints")
+        stored = stored if isinstance(stored, dict) else {}
+        return {target: as_text(stored.get(target, "")) for target in self.items("look_at")}
+
     def text(self, key: str) -> str:
-        return as_text(self.fields.get(key))
+        return as_text(self.fields.get(key, ""))
 
     def items(self, key: str) -> list[str]:
         return as_list(self.fields.get(key))
@@ -73,36 +81,40 @@ class Record:
 
 
 def file_stem(path: str) -> str:
-    return path.rpartition("/")[2].rpartition(".")[0]
+    return path.rpartition("/")[2].rsplit(".", 1)[0]
 
 
 def read_record(path: str, document: Document, problem: MementoError | None = None) -> Record:
     """What a file says of itself. A hand-written one may say very little."""
     problem = problem or document.loaded.error
     fields = dict(document.fields)
-    if "look_at" not in fields and "paths" in fields:
-        fields["look_at"] = fields["paths"]
+    fields |= {
+        key: fields[alias]
+        for key, alias in ALIASES.items()
+        if alias in fields and not fields.get(key)
+    }
+    fields.pop("_repeats", None)
     if document.loaded.repeats:
         fields["_repeats"] = document.loaded.repeats
 
-    def first(*keys: str) -> str:
-        return next((one_line(as_text(fields[key])) for key in keys if fields.get(key)), "")
+    def line(key: str) -> str:
+        return one_line(as_text(fields.get(key, "")))
 
-    title, description = first("title", "name"), first("description", "summary")
+    title, description = line("title"), line("description")
     if not title or not (description or "id" in fields):
         heading, prose = heading_and_prose(document.body)
         title, description = (
             title or one_line(heading),
             description or shorten(one_line(prose), 200),
         )
-    record_id = normal_id(first("id")) or _id_in_name(file_stem(path))
+    record_id = normal_id(line("id")) or _id_in_name(file_stem(path))
     kind = kind_at(path, record_id if is_id(record_id) else "")
-    date = first("date")
+    date = line("date")
     with suppress(MementoError):
         date = date and parse_date(date).isoformat()
     trouble = json.dumps([problem.message, problem.hint, problem.line]) if problem else ""
-    status = first("status").lower() or default_status(kind)
-    area = first("area").replace("\\", "/").rstrip("/")
+    status = line("status").lower() or default_status(kind)
+    area = line("area").replace("\\", "/").rstrip("/")
     head = (path, record_id, kind, title or file_stem(path), status, date, area, description)
     return Record(*head, trouble, json.dumps(fields))
 

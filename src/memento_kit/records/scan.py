@@ -1,8 +1,11 @@
 """Finding record files, and telling cheaply whether one has changed."""
 
 import os
+import posixpath
 import time
+from collections.abc import Iterator
 from contextlib import suppress
+from fnmatch import fnmatchcase
 
 from memento_kit.records.kinds import RECORD_FOLDERS
 from memento_kit.workspace.root import Workspace
@@ -14,13 +17,35 @@ _INDEXES = ("MEMORY.md", "INDEX.md", "_index.md")  # In this case only: memory.m
 
 def package_folders(workspace: Workspace) -> list[str]:
     """The folders that match `packages:` in the config."""
-    if not workspace.config.packages:
-        return []
-    from glob import glob
+    found: set[str] = set()
+    for pattern in workspace.config.packages:
+        level = {"."}
+        for part in pattern.split("/"):
+            level = {
+                inner for folder in level for inner in _matching_folders(workspace, folder, part)
+            }
+        found |= level
+    return sorted(found - {".", "memento"})
 
-    found = (glob(f"{pattern}/", root_dir=workspace.root) for pattern in workspace.config.packages)
-    names = {os.path.normpath(name).replace(os.sep, "/") for names in found for name in names}
-    return sorted(name for name in names - {".", "memento"} if workspace.holds(name))
+
+def _matching_folders(workspace: Workspace, folder: str, pattern: str) -> Iterator[str]:
+    """No link is followed, since it could lead outside or round in a circle."""
+    if pattern in ("", ".", "**"):
+        yield folder
+    with suppress(OSError), os.scandir(workspace.root / folder) as entries:
+        names = [
+            e.name
+            for e in entries
+            if e.is_dir(follow_symlinks=False) and fnmatchcase(e.name, pattern)
+        ]
+        for name in names:
+            if name == pattern != ".git" or (
+                name[0] != "." and name not in ("node_modules", "memento")
+            ):
+                inner = posixpath.normpath(f"{folder}/{name}")
+                yield from (
+                    _matching_folders(workspace, inner, pattern) if pattern == "**" else (inner,)
+                )
 
 
 def record_folders(workspace: Workspace) -> list[str]:
@@ -30,13 +55,15 @@ def record_folders(workspace: Workspace) -> list[str]:
 
 
 def scan(workspace: Workspace, folders: list[str]) -> dict[str, int]:
-    """Every Markdown file below `folders`, with its signature. Linked folders are not entered."""
+    """Every Markdown file below `folders`, with its signature. A linked folder is only listed."""
     found: dict[str, int] = {}
-    waiting = [folder for folder in folders if workspace.holds(folder)]
+    waiting = [folder for folder in folders if workspace.path(folder).is_dir()]
     while waiting:
         folder = waiting.pop()
-        with suppress(FileNotFoundError, NotADirectoryError):
+        try:
             _scan_folder(workspace, folder, found, waiting)
+        except OSError:
+            found[folder] = UNSETTLED  # So that it is named as unreadable.
     return found
 
 
@@ -50,7 +77,7 @@ def _scan_folder(
                 continue
             if entry.is_dir(follow_symlinks=False):
                 waiting.append(f"{folder}/{entry.name}")
-            elif name.endswith(".md"):
+            elif name.endswith(".md") or entry.is_dir():
                 try:
                     found[f"{folder}/{entry.name}"] = signature(entry.stat())
                 except OSError:

@@ -8,7 +8,7 @@ from typing import Any
 from memento_kit.records.cache import Cache
 from memento_kit.records.document import Document, thawed
 from memento_kit.records.ids import issue_ids, normal_id
-from memento_kit.records.index import INDEX_PATH, write_index
+from memento_kit.records.index import keeps_index, write_index
 from memento_kit.records.kinds import CLOSED, CONTROLS, KINDS, NOTE_KINDS, default_status
 from memento_kit.records.record import COLUMNS, Record, read_record
 from memento_kit.records.scan import package_folders
@@ -128,7 +128,7 @@ class Store:
             try:
                 yield
                 self.cache.expire()
-                if self._scope == "1" and not dry_run and self.workspace.holds(INDEX_PATH):
+                if self._scope == "1" and not dry_run and keeps_index(self.workspace):
                     write_index(self.workspace, self.notes())
             finally:
                 self._writing = False
@@ -162,7 +162,7 @@ class Store:
 
     def move(self, record: Record, path: str, document: Document | None = None) -> Record:
         """Save in place and then rename, so that a kill leaves exactly one file."""
-        source, target = self.workspace.path(record.path), self.workspace.path(path)
+        source, target = self.workspace.own_file(record.path), self.workspace.own_file(path)
         if target != source and target.exists():
             raise MementoError(f"{path} is in the way.", hint="Rename one of the two files.")
         document = document or self.document(record)

@@ -1,5 +1,6 @@
 """Advice on a memory that is going to seed. None of it is certain, so none of it is an error."""
 
+import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
@@ -8,13 +9,17 @@ from memento_kit.memory.citations import citations
 from memento_kit.memory.freshness import MOVED, freshness_of, watching
 from memento_kit.memory.movement import Explainer
 from memento_kit.records.kinds import NOTE_KINDS
+from memento_kit.records.scan import record_folders
 from memento_kit.records.store import STANDING, Store
 from memento_kit.reports.findings import Finding, at_key, in_order
+from memento_kit.workspace.git import git_paths
 
 _TOO_LONG_OPEN = timedelta(days=90)
 
 
-def _advice(code: str, record_id: str, path: str, line: int, message: str, hint: str) -> Finding:
+def _advice(
+    code: str, record_id: str | None, path: str, line: int, message: str, hint: str
+) -> Finding:
     return Finding(code, "warning", record_id, path, line, message, hint)
 
 
@@ -83,7 +88,28 @@ def moved_code(store: Store, day: date) -> Iterator[Finding]:
             yield at_key(store, note, "look_at", found.state, message, hint, "warning")
 
 
-AUDITS = (moved_code, bad_citations, duplicate_titles, retired_but_in_place, long_open)
+def stranded_notes(store: Store, day: date) -> Iterator[Finding]:
+    read = tuple(f"{folder}/" for folder in record_folders(store.workspace))
+    for path in git_paths(store.workspace.root, "ls-files"):
+        package, _, rest = path.rpartition("/memento/")
+        filed = package and re.fullmatch(rf"({'|'.join(NOTE_KINDS)})s/.*\.md", rest)
+        if filed and not path.startswith(read) and store.workspace.holds(path):
+            message = (
+                f"This note is not read, because {package} is not under `packages` in the config."
+            )
+            yield _advice(
+                "stranded-note", None, path, 1, message, "Add the package, or move the note."
+            )
+
+
+AUDITS = (
+    moved_code,
+    stranded_notes,
+    bad_citations,
+    duplicate_titles,
+    retired_but_in_place,
+    long_open,
+)
 
 
 def audit(store: Store, day: date) -> list[Finding]:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple, TypeVar
 
 from memento_kit.governance.register import assess_all
-from memento_kit.memory.context import Context
+from memento_kit.memory.context import Commits, Context
 from memento_kit.memory.freshness import MOVED, freshness_of
 from memento_kit.memory.tree import Tree
 from memento_kit.records.index import index_line
@@ -15,7 +15,7 @@ from memento_kit.records.store import Store
 from memento_kit.reports.attention import controls_in_trouble, waiting_for_the_user
 from memento_kit.reports.mismatches import mismatches
 from memento_kit.reports.relevance import by_relevance
-from memento_kit.workspace.git import staged_paths
+from memento_kit.workspace.git import meanwhile, staged_paths
 from memento_kit.workspace.text import count, printable, shorten
 
 T = TypeVar("T")
@@ -110,19 +110,30 @@ def _leading(items: list[T], sizes: Iterable[int], room: int) -> list[T]:
     return items
 
 
+def _changes(context: Context, tree: Tree) -> tuple[set[str], Commits]:
+    workspace = context.workspace
+    staged = meanwhile(lambda: staged_paths(workspace.root) if workspace.repository else [])
+    uncommitted = tree.dirty | set(staged())
+    return uncommitted, context.commits_since(uncommitted=bool(uncommitted & set(context.paths)))
+
+
 def brief(
     store: Store, day: date, paths: Sequence[str] = (), budget: int = DEFAULT_BUDGET
 ) -> Brief:
     workspace = store.workspace
     context, tree = Context(workspace), Tree(workspace)
-    uncommitted = tree.dirty | set(staged_paths(workspace.root) if workspace.repository else ())
-    commits = context.commits_since(uncommitted=bool(uncommitted & set(context.paths)))
-    attention = [*waiting_for_the_user(store), *mismatches(store, context, commits, tree)]
-    controls = controls_in_trouble(assess_all(store, day))
+    # Git works in other processes, so the records are read meanwhile.
+    ask_git = meanwhile(lambda: _changes(context, tree))
+    waiting, controls = waiting_for_the_user(store), controls_in_trouble(assess_all(store, day))
+    standing = store.notes()
+    uncommitted, commits = ask_git()
+    attention = [*waiting, *mismatches(store, context, commits, tree)]
     # A long tail of controls must not push out the news that the context is wrong.
     attention = [shorten(line, 400) for line in controls[:8] + attention + controls[8:]]
     written = context.written()
-    notes = by_relevance(store, paths, [*uncommitted, *commits.files], "\n".join(written.values()))
+    notes = by_relevance(
+        store, standing, paths, [*uncommitted, *commits.files], "\n".join(written.values())
+    )
     likely = Brief([], {}, notes, {})._fitted(budget).notes  # Only these can be shown.
     watched = [note for note in likely if note.items("look_at")]
     judged = freshness_of(workspace, watched, tree, _PARSING_SECONDS)

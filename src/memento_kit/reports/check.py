@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from memento_kit.governance.control import Control
 from memento_kit.governance.terms import read_term
-from memento_kit.records.index import INDEX_PATH, write_index
+from memento_kit.records.index import keeps_index, write_index
 from memento_kit.records.store import Store
 from memento_kit.reports.check_memory import bodies, front_matter, index, seals
 from memento_kit.reports.check_scaffold import installed_text, settings
 from memento_kit.reports.findings import Finding, at_key, from_error, in_order
-from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.errors import CONFLICT, MementoError
 from memento_kit.workspace.yaml_read import as_text
 
 
 def unreadable(store: Store) -> Iterator[Finding]:
     for record in store.unreadable():
         if problem := record.problem:
-            conflicted = "conflict" in problem.message
+            conflicted = problem.message == CONFLICT
             yield from_error("conflict-markers" if conflicted else "unreadable", problem, record.id)
 
 
@@ -71,6 +71,6 @@ def check(store: Store) -> list[Finding]:
 
 def repair(store: Store) -> None:
     """Mend what can be mended without judgement, which is the generated index."""
-    if store.workspace.holds(INDEX_PATH):
+    if keeps_index(store.workspace):
         with store.writing():
             write_index(store.workspace, store.notes())

@@ -9,10 +9,10 @@ from urllib.parse import unquote
 
 from memento_kit.memory.areas import is_known_area
 from memento_kit.memory.evidence import is_tampered
-from memento_kit.memory.plans import edited_since_approval
+from memento_kit.memory.plans import edited_since_approval, status_unrecorded
 from memento_kit.records.document import unfenced_lines
 from memento_kit.records.ids import normal_id
-from memento_kit.records.index import INDEX_PATH, index_has_drifted
+from memento_kit.records.index import INDEX_PATH, index_has_drifted, keeps_index
 from memento_kit.records.kinds import known_statuses
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
@@ -38,6 +38,17 @@ def front_matter(store: Store) -> Iterator[Finding]:
             message = message if record.standing else f"A {record.kind} is never {record.status}."
             hint = f"Keep it, or use one of: {', '.join(statuses)}."
             yield at_key(store, record, "status", "unknown-status", message, hint, "warning")
+        for key, values in record.fields.get("_repeats", {}).items():
+            if (
+                record.kind != "control"
+                and key != "history"
+                and any(v != values[0] for v in values)
+            ):
+                message, hint = (
+                    f"{key} stands twice, and only the last counts.",
+                    "Delete the one that is wrong.",
+                )
+                yield at_key(store, record, key, "repeated-key", message, hint, "warning")
         if record.date and not re.fullmatch(r"\d{4}-\d\d(-\d\d)?", record.date):
             message, hint = f"The date {record.date!r} is unclear.", "Write it as 2027-01-31."
             yield at_key(store, record, "date", "bad-date", message, hint, "warning")
@@ -97,6 +108,10 @@ def seals(store: Store) -> Iterator[Finding]:
             message = f"The text of {record.id} was changed after it was filed."
             hint = f"Restore it from git, or `memento evidence amend {record.id} --reseal --note TEXT`."
             yield at_key(store, record, "digest", "evidence-changed", message, hint)
+        if record.kind == "plan" and status_unrecorded(record):
+            message = f"{record.id} says {record.status}, but its history does not."
+            hint = "Put the status back, and take each step with `memento plan`."
+            yield at_key(store, record, "status", "plan-edited", message, hint, "warning")
         if record.kind == "plan" and edited_since_approval(store, record):
             message = f"{record.id} was edited after its approval."
             hint = f"Undo the edit, or have the user run `memento plan approve {record.id}` again."
@@ -104,6 +119,6 @@ def seals(store: Store) -> Iterator[Finding]:
 
 
 def index(store: Store) -> Iterator[Finding]:
-    if store.workspace.holds(INDEX_PATH) and index_has_drifted(store.workspace, store.notes()):
+    if keeps_index(store.workspace) and index_has_drifted(store.workspace, store.notes()):
         message, hint = "The index no longer matches the notes.", "Run `memento check --fix`."
         yield Finding("index-drift", "error", None, INDEX_PATH, 1, message, hint)

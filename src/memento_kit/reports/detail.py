@@ -13,7 +13,17 @@ from memento_kit.workspace.clock import today
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import one_line
 
-_SHOWN_ELSEWHERE = {"id", "title", "name", "status", "date", "history", "_repeats", "paths"}
+_SHOWN_ELSEWHERE = {
+    "id",
+    "title",
+    "name",
+    "status",
+    "date",
+    "history",
+    "_repeats",
+    "paths",
+    "summary",
+}
 _SHOWN_ELSEWHERE |= {"fingerprints", "digest", "code", "proposal", "import_digest", "import_key"}
 _STATUS_IN_FULL = {
     "claimed": "claimed, not yet accepted by the user",
@@ -34,7 +44,12 @@ class Detail(NamedTuple):
         record = self.record
         lines = [
             ("kind", record.kind),
-            ("status", _STATUS_IN_FULL.get(record.status, record.status)),
+            (
+                "status",
+                record.status
+                if self.warnings and record.status == "accepted"
+                else _STATUS_IN_FULL.get(record.status, record.status),
+            ),
         ]
         lines += [("state", ", ".join(self.assessment.get("flags", ()))), ("date", record.date)]
         lines += [(key, record.text(key)) for key in record.fields if key not in _SHOWN_ELSEWHERE]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from memento_kit.records.document import Document
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
-from memento_kit.workspace.errors import MementoError, place
+from memento_kit.workspace.errors import CONFLICT, MementoError, place
 from memento_kit.workspace.files import conflict_line
 
 
@@ -50,9 +50,8 @@ def at_key(
 
 def conflict_in(path: str, text: str, record_id: str | None = None) -> Iterator[Finding]:
     if line := conflict_line(text):
-        message = "Merge conflict markers are still here."
         hint = "Keep the lines that you want, and delete the three marker lines."
-        yield Finding("conflict-markers", "error", record_id, path, line, message, hint)
+        yield Finding("conflict-markers", "error", record_id, path, line, CONFLICT, hint)
 
 
 def in_order(findings: list[Finding]) -> list[Finding]:

@@ -20,7 +20,7 @@ _KIND = {"decision": 3, "fact": 3, "lesson": 2, "friction": 1, "todo": 1}
 
 
 def by_relevance(
-    store: Store, asked: Sequence[str], changed: Iterable[str], focus: str
+    store: Store, notes: list[Record], asked: Sequence[str], changed: Iterable[str], focus: str
 ) -> list[Record]:
     for_asked = {note.path: _ASKED[why] for note, why in bearing_on(store, asked)} if asked else {}
     in_play, cited = Paths([*changed, *mentioned_paths(focus)]), set(cited_ids(focus))
@@ -35,4 +35,4 @@ def by_relevance(
         score += _IN_PLAY[tie(note, in_play)] if in_play else 0
         return score + _SHARED_WORDS * alike.get(note.path, 0) / best, note.date
 
-    return sorted(store.notes(), key=weight)[::-1]
+    return sorted(notes, key=weight)[::-1]

@@ -7,7 +7,7 @@ from memento_kit.scaffold.blocks import place_block, remove_block
 from memento_kit.scaffold.changes import Change, current_text, kept, rewrite
 from memento_kit.scaffold.lock import Entry
 from memento_kit.scaffold.merge import descends_from, merge, plain, unedited
-from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.errors import CONFLICT, MementoError
 from memento_kit.workspace.files import conflict_line
 from memento_kit.workspace.root import Workspace
 
@@ -46,9 +46,7 @@ def reconcile(
             change, entry = kept(path, f"{error.message} {error.hint}".strip()), old.get(path)
         if change.writes and (line := conflict_line(change.before or "")):
             hint = "Settle the conflict, delete the markers, and run this again."
-            raise MementoError(
-                "Conflict markers are still here.", hint=hint, path=source, line=line
-            )
+            raise MementoError(CONFLICT, hint=hint, path=source, line=line)
         if source != path and change.after is not None:
             change = change._replace(moved_from=source, note=f"was {source}")
         if change.writes or change.note:

@@ -80,7 +80,7 @@ def record(store: Store, name: str) -> Page:
 def editable_values(store: Store, note: Record | None) -> dict[str, str]:
     if not note:
         return dict.fromkeys(_EDITABLE, "")
-    values = {"title": note.title, "description": note.text("description") or note.text("summary")}
+    values = {"title": note.title, "description": note.text("description")}
     values |= {"body": store.document(note).body.replace("\r\n", "\n"), "area": note.area}
     return values | {"look_at": "\n".join(note.items("look_at")), "link": note.text("link")}
 

@@ -3,6 +3,7 @@
 import os
 import re
 from datetime import UTC, date, datetime, timedelta
+from functools import lru_cache
 
 from memento_kit.workspace.errors import MementoError
 
@@ -38,6 +39,7 @@ def parse_moment(text: str) -> datetime:
         return datetime.combine(parse_date(text), datetime.min.time(), UTC)
 
 
+@lru_cache(maxsize=4096)  # Thousands of records share a few hundred days.
 def parse_date(text: str, *, day_first: bool | None = None) -> date:
     """A calendar date. `day_first` settles 03/04/2027, which is otherwise refused."""
     text = text.strip()

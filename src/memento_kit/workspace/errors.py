@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+CONFLICT = "Merge conflict markers are still here."
+
 
 class MementoError(Exception):
     """A refusal, with its cause, its place and what to try."""

@@ -55,7 +55,8 @@ def write_bytes(path: Path, data: bytes, mode: int | None = None) -> None:
         path.write_bytes(data)
         return
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.memento-tmp")
+    # Without a record's id, since the rerun will take another.
+    scratch = path.with_name(f".{re.sub('^[A-Z]-[0-9a-z]+-', '', path.name)}.memento-tmp")
     replacing = path.exists()
     try:
         scratch.unlink(missing_ok=True)

@@ -1,8 +1,12 @@
 """Finding the repository, and asking git about it."""
 
 import os
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+T = TypeVar("T")
 
 
 class Repository(NamedTuple):
@@ -109,3 +113,26 @@ def hooks_folder(root: Path) -> HooksFolder | None:
     return HooksFolder(
         folder, Path(os.path.relpath(seen, root)).as_posix() if inside else named, inside
     )
+
+
+def meanwhile(work: Callable[[], T]) -> Callable[[], T]:
+    """Start `work` now, and return a function that waits for its result.
+
+    concurrent.futures would do, but importing it takes longer than the wait that this saves.
+    """
+    from threading import Thread
+
+    results: list[T] = []
+
+    def attempt() -> None:
+        with suppress(Exception):  # Raised in the caller's thread instead, by the second try below.
+            results.append(work())
+
+    thread = Thread(target=attempt)
+    thread.start()
+
+    def result() -> T:
+        thread.join()
+        return results[0] if results else work()
+
+    return result

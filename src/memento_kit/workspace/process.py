@@ -8,8 +8,9 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from select import select
 from shutil import which
-from threading import Thread
+from threading import Event, Thread
 from typing import IO, Any, BinaryIO, NoReturn
 
 NOT_RUNNABLE, NOT_FOUND = 126, 127
@@ -50,13 +51,20 @@ def run_through(
         return NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_RUNNABLE
     else:
         children.append(child)
-        if tap:
-            streams = ((child.stdout, out or sys.stdout.buffer), (child.stderr, sys.stderr.buffer))
-            pumps = [Thread(target=_pump, args=(*pair, tap)) for pair in streams]
-            for step in (Thread.start, Thread.join):
-                for pump in pumps:
-                    step(pump)
-        return child.wait()
+        streams = (
+            ((child.stdout, out or sys.stdout.buffer), (child.stderr, sys.stderr.buffer))
+            if tap
+            else ()
+        )
+        ended = Event()
+        pumps = [Thread(target=_pump, args=(*pair, tap, ended)) for pair in streams]
+        for pump in pumps:
+            pump.start()
+        code = child.wait()
+        ended.set()
+        for pump in pumps:
+            pump.join()
+        return code
     finally:
         for number, handler in former.items():
             signal.signal(number, handler)
@@ -71,8 +79,16 @@ def _terminal_tells_it() -> bool:
     return False
 
 
-def _pump(source: IO[bytes], sink: BinaryIO, tap: Callable[[bytes], None]) -> None:
-    while chunk := os.read(source.fileno(), 65536):
+def _pump(source: IO[bytes], sink: BinaryIO, tap: Callable[[bytes], None], ended: Event) -> None:
+    while True:
+        # A server that the command left running keeps the pipe open, so silence after the end is enough.
+        was_over = ended.is_set()
+        if sys.platform != "win32" and not select([source], [], [], 0.2)[0]:
+            if was_over:
+                return
+            continue
+        if not (chunk := os.read(source.fileno(), 65536)):
+            return
         tap(chunk)
         with suppress(OSError):  # A reader that left early must not cut the record short.
             sink.write(chunk)

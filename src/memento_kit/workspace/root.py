@@ -93,8 +93,19 @@ class Workspace:
             raise MementoError("This is not a plain file.", path=name)
         return files.read_text(file, limit, name)
 
+    def own_file(self, name: str) -> Path:
+        """For a file that is replaced, moved or emptied, which must not happen to a link's target."""
+        if os.path.islink(self.root / name):
+            hint = "Replace the link with a real file, or delete it."
+            raise MementoError(
+                "This is a link, and memento will not replace what it points at.",
+                hint=hint,
+                path=name,
+            )
+        return self.path(name)
+
     def write(self, name: str, text: str) -> None:
-        files.write_bytes(self.path(name), text.encode())
+        files.write_bytes(self.own_file(name), text.encode())
 
     def state_places(self, shared: bool) -> list[Path]:
         """Where untracked state may be, best first. All worktrees see what is `shared`."""
@@ -114,6 +125,9 @@ class Workspace:
             self._state_folders[shared] = next(filter(_claim, places), None)
         if not (folder := self._state_folders[shared]):
             return None
+        if name.startswith("cache/") and folder.name == ".local":
+            # A clone could bring a forged cache along, but cannot know when it will be checked out.
+            name = f"cache/{(folder / '.gitignore').stat().st_ctime_ns}{name.removeprefix('cache')}"
         file = folder / name
         if os.path.realpath(file) != str(file):  # A cloned repository could have planted a link.
             return None

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.errors import CONFLICT, MementoError
 from memento_kit.workspace.text import split_lines
 
 MAX_DEPTH = 20
@@ -16,7 +16,7 @@ PROSE_KEYS = frozenset(
     {"title", "name", "description", "summary", "failure_criterion", "review_when", "reason"}
     | {"lesson", "note", "drill_blocks", "drill_passes", "command", "body"}
 )
-_KEY = re.compile(r"""(["']?)([^\s#:"'\[\]{}<-][^:\n]*?)\1[ \t]*:(?=\s|$)""")
+_KEY = re.compile(r"""(["']?)([^\s#:"'\[\]{}<-][^:\n]{0,200}?)\1[ \t]*:(?=\s|$)""")
 _QUOTED = r"""(?s)("(?:[^"\\]|\\.)*"|'(?:[^']|'')*')(\s+#.*)?"""
 _BLOCK = r"[|>][-+\d]{0,2}(\s+#.*)?"
 
@@ -77,7 +77,7 @@ def load_mapping(text: str, first_line: int = 1) -> Loaded:
 def _value(entry: Entry, source: str) -> Any:
     if source.startswith(("<<<<<<<", "=======", ">>>>>>>", "|||||||")):
         hint = "Delete the marker lines. In a control, keeping both sides is always valid."
-        raise MementoError("Merge conflict markers are still here.", hint=hint)
+        raise MementoError(CONFLICT, hint=hint)
     if not entry.key:
         hint = "Put a space after the colon, or indent a line that carries on the one above."
         raise MementoError("This line is not of the form `key: value`.", hint=hint)

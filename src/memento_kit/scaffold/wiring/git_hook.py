@@ -11,6 +11,7 @@ from memento_kit.assistants import managers
 from memento_kit.scaffold.changes import Change, as_bytes, kept
 from memento_kit.scaffold.wiring import lefthook
 from memento_kit.scaffold.wiring.marked import has_block, marked, with_block, without_block
+from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.files import write_bytes
 from memento_kit.workspace.git import hooks_folder
 from memento_kit.workspace.root import Workspace
@@ -121,7 +122,13 @@ class GitHook:
         return os.access(folder, os.W_OK) and not (tracked and file.resolve() != file)
 
     def _write(self, file: Path, before: str | None, after: str) -> Change:
-        perform = partial(write_bytes, file, as_bytes(after), 0o755 if before is None else None)
+        def perform() -> None:
+            if _text(file) != (before or ""):
+                raise MementoError(
+                    f"{self._label(file)} changed a moment ago.", hint="Run the command again."
+                )
+            write_bytes(file, as_bytes(after), 0o755 if before is None else None)
+
         return Change(
             self._label(file),
             "added" if before is None else "updated",

@@ -1,0 +1,181 @@
+"""Time whole processes, interleaved with `python -c pass`. For Linux and macOS.
+
+Usage: speed.py [PART]...
+
+A part is a number of notes, or `controls`, `init` or `peers`. The default is all of them, with 1000,
+10000 and 100000 notes. A peer is timed if its command is on PATH.
+"""
+
+import json
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import workspaces
+from workspaces import WORDS, commit, repository, write
+
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+QUERY = WORDS[200]
+PEERS = {
+    "mulch": (
+        ["init", "add core"],
+        workspaces.fill_mulch,
+        ["query core", f"search {QUERY}", "prime"],
+    ),
+    "fieldnotes": (["init"], workspaces.fill_fieldnotes, ["list", f"search {QUERY}", "brief"]),
+    "backlog": (
+        ["init x --defaults --integration-mode none"],
+        workspaces.fill_backlog,
+        ["task list --plain", f"search {QUERY} --plain"],
+    ),
+}
+
+
+def run(root, line, stdin=""):
+    """Seconds, and peak megabytes."""
+    start = time.perf_counter()
+    quiet = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(shlex.split(line), cwd=root, **quiet) as child:
+        with suppress(BrokenPipeError), child.stdin:
+            child.stdin.write(stdin.encode())
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        sys.exit(f"`{line}` failed in {root}")
+    return time.perf_counter() - start, usage.ru_maxrss / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )
+
+
+def measure(label, root, line, rounds=15, before=lambda: "", warm=True):
+    """`before` runs ahead of each round, untimed, and may return the command's input."""
+    if warm:
+        run(root, line, before() or "")
+    baseline, timings = [], []
+    for _ in range(rounds):
+        stdin = before() or ""
+        baseline += [run(root, "python -c pass")[0] for _ in range(1 if rounds > 5 else 5)]
+        timings.append(run(root, line, stdin))
+    seconds, memory = median(t for t, _ in timings), max(m for _, m in timings)
+    print(
+        f"| {label} | {seconds * 1000:,.0f} | {seconds / median(baseline):,.1f} | {memory:.0f} |",
+        flush=True,
+    )
+
+
+def board(root):
+    with subprocess.Popen(
+        ["memento", "serve", "--no-open"], cwd=root, stdout=subprocess.PIPE, text=True
+    ) as server:
+        base, token = server.stdout.readline().strip().split("/?")
+        for page in ("/?", "/memory?", f"/memory?q={QUERY}&", "/records/D-001?", "/waiting?"):
+            timings = []
+            for _ in range(10):
+                start = time.perf_counter()
+                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+                    base + page + token
+                ).read()
+                timings.append(time.perf_counter() - start)
+            print(f"| board {page[:-1]} | {median(timings) * 1000:.0f} | | |", flush=True)
+        server.terminate()
+
+
+def with_notes(scratch, size):
+    root, numbers = repository(scratch / "repo"), count(1)
+    quick, slow = (15, 3) if size <= 10_000 else (3, 1)
+    run(root, "memento init --rung 3 --assistant claude")
+    with open(
+        scratch / "notes.json", "w"
+    ) as file:  # In pieces, since children inherit our peak memory.
+        for number, note in enumerate(workspaces.notes(size)):
+            file.write(("," if number else "[") + json.dumps(note))
+        file.write("]")
+    measure("import", root, "memento import ../notes.json", 1, warm=False)
+    write(
+        root / "memento/memory-prosthesis/working-context/CURRENT_FOCUS.md",
+        " ".join(WORDS[100:130]),
+    )
+    commit(root)
+    cache = root / ".git/memento/cache"
+    measure(
+        "search, cold cache",
+        root,
+        f"memento search {QUERY}",
+        slow,
+        lambda: shutil.rmtree(cache),
+        warm=False,
+    )
+    for line in ("list", f"search {QUERY}", "show D-001", "brief"):
+        measure(line.split()[0], root, f"memento {line}", quick)
+    for line in ("add fact --title 'One more' --body Text", "check", "audit"):
+        measure(line.split()[0], root, f"memento {line}", slow, warm=size <= 10_000)
+    shell = json.dumps({"tool_name": "Bash", "tool_input": {"command": "make test && git status"}})
+    measure("hook before a shell command", root, "memento-hook doors claude", quick, lambda: shell)
+    read = {"tool_name": "Read", "tool_input": {"file_path": workspaces.source_file(7)}}
+    measure(
+        "hook on a file",
+        root,
+        "memento-hook notes claude",
+        quick,
+        lambda: json.dumps(read | {"session_id": str(next(numbers))}),
+    )
+    if size == 10_000:
+        board(root)
+    if size == 1000:
+        measure(
+            "brief, every watched file just changed",
+            root,
+            "memento brief",
+            quick,
+            lambda: workspaces.write_sources(root, next(numbers)),
+        )
+
+
+def controls(scratch):
+    for how_many, runs in ((1000, 0), (200, 100_000)):
+        root = repository(scratch / str(how_many))
+        run(root, "memento init --rung 1")
+        workspaces.write_register(root / "register.csv", how_many - 1)
+        run(root, "memento import register.csv")
+        workspaces.write_runs(root, how_many, runs)
+        measure(f"report, {how_many:,} controls and {runs:,} runs", root, "memento report")
+
+
+def init(scratch):
+    measure("python -c 'import copier'", scratch, "python -c 'import copier'", 7)
+    measure(
+        "init",
+        scratch,
+        "memento init new --assistant claude",
+        7,
+        lambda: shutil.rmtree(scratch / "new", True),
+    )
+
+
+def peers(scratch):
+    for name in filter(shutil.which, PEERS):
+        set_up, fill, lines = PEERS[name]
+        root = repository(scratch / name)
+        for line in set_up:
+            run(root, f"{name} {line}")
+        fill(root, 1000)
+        for line in lines:
+            measure(f"{name} {line}", root, f"{name} {line}", 7)
+
+
+for part in sys.argv[1:] or ["1000", "10000", "100000", "controls", "init", "peers"]:
+    print(f"\n| {part} | ms | × baseline | peak MB |\n|---|--:|--:|--:|")
+    with TemporaryDirectory() as folder:
+        if part.isdigit():
+            with_notes(Path(folder), int(part))
+        else:
+            {"controls": controls, "init": init, "peers": peers}[part](Path(folder))

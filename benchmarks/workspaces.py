@@ -1,0 +1,129 @@
+"""Generated notes, and the same notes in the formats of memento and its peers."""
+
+import json
+import random
+import subprocess
+from datetime import date, timedelta
+from hashlib import sha256
+from itertools import accumulate
+
+KINDS = ("decision", "fact", "todo", "friction", "lesson")
+SOURCE_FILES = 1000
+_random = random.Random(0)
+WORDS = [
+    "".join(_random.choices("abcdefghijklmnopqrstuvwxyz", k=_random.randint(3, 8)))
+    for _ in range(5000)
+]
+_ZIPF = list(accumulate(1 / rank for rank in range(10, len(WORDS) + 10)))
+
+
+def sentence(rng, length):
+    return " ".join(rng.choices(WORDS, cum_weights=_ZIPF, k=length))
+
+
+def source_file(number):
+    return f"src/p{number % SOURCE_FILES // 50}/m{number % SOURCE_FILES}.py"
+
+
+def notes(how_many):
+    """Each watches a source file, and every third one a single function in it."""
+    rng = random.Random(1)
+    for number in range(how_many):
+        target = source_file(number) + "::f3" * (number % 3 == 0)
+        yield {
+            "kind": KINDS[number % 5],
+            "title": sentence(rng, 6),
+            "body": sentence(rng, 45),
+            "look_at": target,
+        }
+
+
+def write(file, text):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text, "utf-8")
+
+
+def git(root, *arguments):
+    settings = ["-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+    subprocess.run(["git", *settings, *arguments], cwd=root, check=True, capture_output=True)
+
+
+def commit(root):
+    git(root, "add", "--all")
+    git(root, "commit", "--no-verify", "-qm", "bench")
+
+
+def write_sources(root, version=0):
+    for number in range(SOURCE_FILES):
+        write(
+            root / source_file(number),
+            "".join(f"def f{n}(x):\n    return x + {n + version}\n\n\n" for n in range(20)),
+        )
+
+
+def repository(root):
+    write_sources(root)
+    git(root, "init", "-qb", "main")
+    commit(root)
+    return root
+
+
+def write_register(file, how_many):
+    rows = (
+        f"Control {n},It lets fault {n} through.,{date.today() + timedelta(n % 300 - 30)},"
+        "block_rate < 1% after 50 runs"
+        for n in range(how_many)
+    )
+    write(file, "title,failure criterion,review by,fails when\n" + "\n".join(rows))
+
+
+def write_runs(root, controls, how_many):
+    """Spread over 90 days, in the log's own format."""
+    rng = random.Random(2)
+    outcomes = rng.choices(("passed", "blocked", "error"), (90, 8, 2), k=how_many)
+    days = (date.today() - timedelta(90 * n // how_many) for n in reversed(range(how_many)))
+    lines = (
+        f"\nC-{rng.randint(1, controls):03}\tfirst\t{day}\t{outcome}\t\n"
+        for day, outcome in zip(days, outcomes, strict=True)
+    )
+    write(root / ".git/memento/runs/bench.log", "".join(lines))
+
+
+def fill_mulch(root, how_many):
+    rows = (
+        {
+            "type": "convention",
+            "classification": "foundational",
+            "recorded_at": "2026-12-01T00:00:00Z",
+        }
+        | {"content": f"{note['title']}. {note['body']}", "id": f"mx-{number:06x}"}
+        for number, note in enumerate(notes(how_many))
+    )
+    write(root / ".mulch/expertise/core.jsonl", "".join(f"{json.dumps(row)}\n" for row in rows))
+
+
+def fill_fieldnotes(root, how_many):
+    for number, note in enumerate(notes(how_many)):
+        path = source_file(number)
+        keys = {
+            "id": f"{number + 1:04}",
+            "topic": f"t{number}",
+            "title": note["title"],
+            "written_by": "bench",
+        }
+        keys["written_at"] = "2026-12-01T00:00:00Z"
+        keys["references"] = [{"path": path, "sha": sha256((root / path).read_bytes()).hexdigest()}]
+        front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in keys.items())
+        write(
+            root / f".fieldnotes/notes/{keys['id']}-t{number}.md",
+            f"---\n{front}---\n\n{note['body']}\n",
+        )
+
+
+def fill_backlog(root, how_many):
+    for number, note in enumerate(notes(how_many), 1):
+        front = f"id: TASK-{number}\ntitle: {note['title']}\nstatus: To Do\ncreated_date: '2026-12-01'\n"
+        write(
+            root / f"backlog/tasks/task-{number} - t.md",
+            f"---\n{front}---\n\n## Description\n\n{note['body']}\n",
+        )

@@ -1,0 +1,194 @@
+"""Seeded fuzzing of the readers that we wrote. Each must give an answer or a MementoError."""
+
+import json
+import random
+import re
+from contextlib import suppress
+from datetime import date
+
+import pytest
+from support import FACTS
+from test_import import LEDGER
+
+from memento_kit.governance.doors import door_in
+from memento_kit.importers.apply import Importer
+from memento_kit.importers.formats import read_source
+from memento_kit.memory.inbox import waiting
+from memento_kit.records.selection import Selection
+from memento_kit.reports import formats
+from memento_kit.reports.audit import audit
+from memento_kit.reports.brief import brief
+from memento_kit.reports.detail import detail
+from memento_kit.reports.report import Report
+from memento_kit.reports.status import status
+from memento_kit.scaffold.lock import read_lock
+from memento_kit.search.find import search
+from memento_kit.workspace.errors import MementoError
+from memento_kit.workspace.root import open_workspace
+
+DAY = date(2027, 1, 10)
+SCRAPS = [
+    *"\n\n\r\t\0\"'`[]{}()<>|&*#:,;-\\$/.",
+    "\ufeff",
+    "²",
+    "---\n",
+    "```\n",
+    ": ",
+    "..",
+    "<<",
+    "9999",
+    "[]",
+    "::",
+]
+VALUES = [
+    "",
+    "[]",
+    "[[a]]",
+    "{a: b}",
+    "[{at: x}]",
+    "-1",
+    "9999-12-31",
+    "0001-01-01",
+    "9999y",
+    '"\\0"',
+    "'**/['",
+    "/",
+    "²",
+]
+CONTROL = """---
+id: C-009
+title: Gate
+status: active
+date: 2026-01-01
+failure_criterion: It fails.
+review_by: 2027-01-01
+expect_run_every: 14d
+fails_when: [misses > 1]
+blocks_on: [2]
+look_at: [src/money.py::add]
+fingerprints: {src/money.py::add: sha256-v1:0 sha256-v1:0}
+superseded_by: C-001
+evidence: [E-001]
+area: src
+_repeats: x
+history:
+  - {at: 2026-01-01T00:00:00Z, action: registered, failure_criterion: x, review_by: 2026-06-01, expect_run_every: 1d}
+  - {at: 2026-01-02T00:00:00Z, action: approved, fails_when: [misses > 2], digest: x}
+---
+See [a](b.md) and C-001.
+"""
+SOURCES = {
+    "adr": (
+        "1-a.md",
+        "---\ndate: 2020-01-01\n---\n# 1. A\n| Status | Date |\n|-|-|\n| Superseded by [2](2-b.md) | 1/2/2020 |\n",
+    ),
+    "facts": ("a.md", "---\nname: A\nlook_at: a, b\nmetadata:\n  since: 2020-01-01\n---\nText\n"),
+    "ledger": ("todo.md", LEDGER),
+    "controls": ("r.csv", 'id,title,falsifier,expires,every\nC-020,"A, b",x,2027-01-31,weekly\n'),
+    "batch": (
+        "b.yml",
+        "- kind: todo\n  title: A\n  look_at: [src]\n  date: 2020-01-01\n- {title: B}\n",
+    ),
+}
+
+
+def mutated(rng, text):
+    for _ in range(rng.randint(1, 3)):
+        at = rng.randint(0, len(text))
+        if rng.random() < 0.5 and (values := list(re.finditer(r"(?<=: )[^,}\n]+", text))):
+            value = rng.choice(values)
+            text = text[: value.start()] + rng.choice(VALUES) + text[value.end() :]
+        else:
+            text = text[:at] + rng.choice(SCRAPS) + text[at + rng.choice([0, 0, 1, 9]) :]
+    return text
+
+
+def test_no_record_breaks_a_command_that_reads(project, fuzz_seed):
+    rng = random.Random(fuzz_seed)
+    folders = [
+        "memento/controls",
+        FACTS,
+        "memento/inbox",
+        "memento/memory-prosthesis/evidence-archive/plans",
+    ]
+    for folder, number in ((folder, number) for folder in folders for number in range(80)):
+        text = CONTROL.replace("C-009", f"X{len(folder)}-{number}").replace(
+            "active", rng.choice(["active", "claimed"])
+        )
+        project.write(f"{folder}/{number}.md", mutated(rng, text))
+    store = project.store()
+    report = Report(DAY, date(2020, 1, 1)).add(store)
+    assert len(report.rows) == 84
+    shown = [
+        report.as_json(),
+        status(store, DAY),
+        audit(store, DAY),
+        brief(store, DAY).within(8000),
+    ]
+    shown += [formats.render(report, name) for name in formats.FORMATS]
+    shown += [
+        one.as_json()
+        for one in (*waiting(store.workspace), *search(store, "gate", Selection(), 400))
+    ]
+    shown += [detail(store, record).facts() for record in store.records()[::4]]
+    assert json.dumps(shown)
+
+
+@pytest.mark.parametrize("form", SOURCES)
+def test_an_import_is_refused_or_leaves_readable_records(project, form, fuzz_seed):
+    rng, (name, text), imported = random.Random(fuzz_seed), SOURCES[form], 0
+    for _ in range(100):
+        store = project.store()
+        with suppress(MementoError):
+            reading = read_source(store.workspace, project.write(name, mutated(rng, text)), form)[1]
+            with store.writing():
+                importer = Importer(store, reading, dated_today=True)
+                imported += 0 if reading.problems else len(importer.run(False, iter))
+    assert imported and project.store().unreadable() == []
+
+
+def test_a_damaged_config_or_lock_is_read_or_named(project, fuzz_seed):
+    rng = random.Random(fuzz_seed)
+    for name, text in (
+        (name, project.read(name)) for name in ("memento/scaffold.lock", "memento/config.yml")
+    ):
+        for _ in range(200):
+            project.write(name, mutated(rng, text))
+            try:
+                read_lock(open_workspace(project.root))
+            except MementoError as error:
+                assert error.path == name
+        project.write(name, text)
+
+
+def test_nothing_after_a_force_push_hides_it(project, fuzz_seed):
+    rng = random.Random(fuzz_seed)
+    line = "cd x; (sudo env A=$(b `c`) bash -c 'npm -w a run') <<EOF | git -C y checkout z\nEOF"
+    for _ in range(1000):
+        noise = mutated(rng, line)
+        assert door_in(noise, ["a 'b"], project.root) is None
+        assert "force-push" in door_in(f"git push -f\n{noise}", [], project.root)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_ids_stay_unique_across_branches_and_merges(project, seed):
+    rng, branches, titles = random.Random(seed), ["main"], set()
+    for step in range(25):
+        project.git(f"switch -q {rng.choice(branches)}")
+        if rng.random() < 0.3:
+            branches.append(f"b{step}")
+            project.git(f"switch -qc {branches[-1]}")
+        titles.add(
+            project.store()
+            .create(rng.choice(["todo", "decision"]), {"title": f"n{step}"}, "")
+            .title
+        )
+        project.commit()
+        project.git(f"merge -q --no-edit {rng.choice(branches)}")
+    for branch in branches:
+        project.git(f"merge -q --no-edit {branch}")
+    records = project.store().records("todo", "decision")
+    assert (
+        len({record.id for record in records}) == 25
+        and {record.title for record in records} == titles
+    )
