@@ -74,7 +74,11 @@ def measure(label, root, line, rounds=15, before=lambda: "", warm=True):
 
 def board(root):
     with subprocess.Popen(
-        ["memento", "serve", "--no-open"], cwd=root, stdout=subprocess.PIPE, text=True
+        ["memento", "serve", "--no-open"],
+        cwd=root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        text=True,
     ) as server:
         base, token = server.stdout.readline().strip().split("/?")
         for page in ("/?", "/memory?", f"/memory?q={QUERY}&", "/records/D-001?", "/waiting?"):

@@ -265,7 +265,7 @@ def test_a_whole_repository_is_not_taken_for_one_format(project):
 
 
 def test_only_a_number_that_names_a_record_is_a_successor(project):
-    project.write("adr/1-a.md", "# A\nStatus: Deprecated in v2 (see PR 3)\n")
+    project.write("adr/1-a.md", "# A\nStatus: Deprecated in v2 (see [PR 3](\0))\n")
     project.write(
         "adr/2-b.md",
         "---\ntitle: B\n---\n## Background\n## Status\nSuperseded in 2023 by ADR-0003\n",

@@ -1,5 +1,6 @@
 """Folders of architecture decision records."""
 
+import os
 import re
 from contextlib import suppress
 from datetime import datetime
@@ -143,7 +144,7 @@ def _successor(one: _Found, found: list[_Found]) -> _Found | None:
     tries = []
     for link in re.findall(r"\]\(<?([^()#>]+)|([^\s()\[\]]+\.md)\b", one.successor):
         target = Path(unquote(link[0] or link[1]).strip())
-        exact = (one.file.parent / target).resolve()
+        exact = Path(os.path.normpath(one.file.parent / target))
         tries.append([other for other in others if exact in (other.file, other.file.parent)])
         tries.append([other for other in others if _own_name(other.file) == _own_name(target)])
     words = re.sub(rf"https?://\S+|{_A_DATE}", "", one.successor)
