@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test lint bench revision
+.PHONY: demo test lint docs bench revision
 
 demo: .venv/runtime.stamp
 	@$(BIN)/python scripts/demo.py
@@ -17,6 +17,9 @@ lint: .venv/development.stamp
 
 bench: .venv/runtime.stamp
 	$(BIN)/python benchmarks/speed.py $(ARGS)
+
+docs: .venv/runtime.stamp
+	$(BIN)/python scripts/commands_page.py > docs/commands.md
 
 revision: .venv/runtime.stamp
 	$(BIN)/python scripts/revision.py

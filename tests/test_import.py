@@ -276,7 +276,7 @@ def test_only_a_number_that_names_a_record_is_a_successor(project):
         (r["title"], r.get("superseded_by")) for r in project.json("list --all --kind decision")
     ]
     assert found == [("A", None), ("B", "D-003"), ("C", None)]
-    assert project.codes() == []
+    assert [finding["id"] for finding in project.json("check")] == ["D-001"]
 
 
 def test_a_ledger_entry_is_neither_cut_nor_swallowed(project):

@@ -16,7 +16,6 @@ from memento_kit.cli.options import (
 )
 from memento_kit.cli.output import on_terminal, remark, say, show_json, table, verbatim
 from memento_kit.records.index import INDEX_PATH, index_text, write_index
-from memento_kit.records.kinds import NOTE_KINDS
 from memento_kit.records.record import Record
 from memento_kit.records.selection import Scope, Selection, newest
 from memento_kit.records.store import Store
@@ -48,7 +47,7 @@ def list_records(
         from memento_kit.search.find import with_every_word
 
         records = with_every_word(store, search, records)
-    states = _moved(store, records) if stale else {}
+    states = _moved(store) if stale else {}
     records = [record for record in records if record.path in states] if stale else records
     warn_of_unreadable(store)
     total = len(records)
@@ -77,11 +76,10 @@ def _advice(store: Store, status: str | None, area: str | None, scope: Scope) ->
     return "`memento list --all` adds closed records." if scope == "standing" else ""
 
 
-def _moved(store: Store, records: Sequence[Record]) -> dict[str, str]:
-    from memento_kit.memory.freshness import MOVED, freshness_of
+def _moved(store: Store) -> dict[str, str]:
+    from memento_kit.memory.freshness import MOVED, survey
 
-    judged = freshness_of(store.workspace, [r for r in records if r.kind in NOTE_KINDS])
-    return {path: found.state for path, found in judged.items() if found.state in MOVED}
+    return {note.path: found.state for note, found in survey(store) if found.state in MOVED}
 
 
 def _ledger(records: Sequence[Record]) -> None:

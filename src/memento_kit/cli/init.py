@@ -14,7 +14,7 @@ from memento_kit.cli.output import say, show_json
 from memento_kit.scaffold import adopt
 from memento_kit.scaffold.settings import with_answers
 from memento_kit.workspace.config import RUNGS, Config
-from memento_kit.workspace.root import Workspace
+from memento_kit.workspace.root import Workspace, find_root
 from memento_kit.workspace.yaml_read import as_list
 
 _RUNG_LABELS = {
@@ -28,7 +28,9 @@ _ID_LABELS = {
 }
 Folder = Annotated[
     Path | None,
-    typer.Argument(metavar="[DIR]", help="By default, the top of the repository you are in."),
+    typer.Argument(
+        metavar="[DIR]", help="By default, this folder, or the workspace that it is in."
+    ),
 ]
 
 
@@ -53,7 +55,7 @@ def init(
     as_json: Json = False,
 ) -> None:
     """Set up Memento in a repository, keeping all that is there."""
-    root = folder or adopt.default_root(Path.cwd())
+    root = folder or find_root(Path.cwd()) or Path.cwd()
     typed = {"rung": rung, "name": name, "assistants": assistant, "one_way_doors": one_way_door}
     answers = {
         key: value

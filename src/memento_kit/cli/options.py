@@ -10,6 +10,7 @@ from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.root import open_workspace
+from memento_kit.workspace.text import printable
 
 
 def flag(metavar: str, help: str, *names: str) -> Any:
@@ -27,7 +28,7 @@ def _completed_ids(incomplete: str) -> list[tuple[str, str]]:
         return []
     # typer passes on only what starts with the typed text, so its letter case is kept.
     found = (record for record in records if record.id.lower().startswith(incomplete.lower()))
-    return [(incomplete + record.id[len(incomplete) :], record.kind) for record in found]
+    return [(printable(incomplete + record.id[len(incomplete) :]), record.kind) for record in found]
 
 
 def id_argument(help: str, metavar: str = "ID") -> Any:

@@ -55,7 +55,7 @@ def choose(question: str, options: Mapping[str, str], default: str | None = None
     import questionary
 
     choices = [questionary.Choice(label, value) for value, label in options.items()]
-    return str(_answer(questionary.select(question, choices, default=default)))
+    return str(_answer(questionary.select(printable(question), choices, default=default)))
 
 
 def tick(question: str, options: Mapping[str, str], ticked: Collection[str]) -> list[str]:

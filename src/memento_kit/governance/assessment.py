@@ -102,7 +102,7 @@ class Assessment:
 
     @property
     def run_summary(self) -> str:
-        seen = ", ".join(f"{number:,} {name}" for name, number in self.counts.items() if number)
+        seen = ", ".join([f"{number:,} {name}" for name, number in self.counts.items() if number])
         return f"{count(total_runs(self.counts), 'run')} this period: {seen}" if seen else ""
 
     @property
@@ -124,6 +124,7 @@ class Assessment:
             "failure_criterion": control.terms["failure_criterion"],
             "review_by": self.review_by and self.review_by.isoformat(),
             "days_overdue": -(self.days_left or 0) if "overdue" in self.flags else 0,
+            "blocks_on": control.terms["blocks_on"] or [],
             "runs": runs,
             "last_run": self.last_run or None,
             "last_drill": drill and {"date": drill[1][:10], "held": drill[2] == "drill-held"},

@@ -124,8 +124,10 @@ class Control:
     @property
     def postponed(self) -> int:
         """How often the present review has been put off."""
-        kept = self.last("kept")
-        return sum(e.action == "postponed" and (not kept or e.at > kept.at) for e in self.history)
+        times = 0
+        for event in self.history:
+            times = 0 if event.action == "kept" else times + (event.action == "postponed")
+        return times
 
     @property
     def retirement(self) -> dict[str, str]:
@@ -152,12 +154,13 @@ class Control:
                 )
             return False
 
-        return list(filter(present, self.lives_in))
+        unwired = self.text("gate") and self.text("gate") not in workspace.config.wired
+        return [] if unwired else list(filter(present, self.lives_in))
 
 
 def what_remains(workspace: Workspace, retired: Control) -> str:
     if gate := retired.text("gate"):
-        wired = gate in workspace.config.wired and retired.still_in(workspace)
+        wired = retired.still_in(workspace)
         rest = (
             f" To take it out of {', '.join(wired)}, drop `{gate}` from `wire` in config.yml and upgrade."
             if wired

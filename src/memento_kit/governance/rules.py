@@ -20,7 +20,7 @@ _HINT = "Write METRIC <|> NUMBER[%] [after N runs], as in 'block_rate < 1% after
 
 
 def total_runs(counts: Mapping[str, int]) -> int:
-    return sum(counts.get(outcome, 0) for outcome in RUN_OUTCOMES)
+    return sum([counts[outcome] for outcome in RUN_OUTCOMES])
 
 
 class Rule(NamedTuple):

@@ -1,6 +1,7 @@
 """The keys of a control, each with the one way to read its value."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 from memento_kit.governance.rules import parse_rule
@@ -18,6 +19,11 @@ GOALPOSTS = ("status", "failure_criterion", "review_by", "fails_when", "expect_r
 
 def _line(value: Any) -> str:
     return one_line(as_text(value))
+
+
+@cache
+def _rule(text: str) -> str:
+    return str(parse_rule(text))
 
 
 def _exit_codes(value: Any) -> list[int]:
@@ -40,7 +46,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "review_every": lambda value: parse_span(as_text(value)),
     "review_when": _line,
     "expect_run_every": lambda value: parse_span(as_text(value)),
-    "fails_when": lambda value: [str(parse_rule(rule)) for rule in as_list(value)],
+    "fails_when": lambda value: list(map(_rule, as_list(value))),
     "blocks_on": _exit_codes,
     "runs_in": lambda value: one_of(as_text(value), ("local", "ci"), "place to run"),
     "drill_blocks": as_text,

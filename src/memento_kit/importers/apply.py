@@ -1,31 +1,21 @@
-"""Turning drafts into records: all of them or none, and none twice.
+"""Turning drafts into records: all of them or none, and none twice."""
 
-Each imported record keeps two digests: of its draft, which tells whether the source has changed,
-and of itself as written, which tells whether anyone has edited it here.
-"""
-
-import json
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from memento_kit.governance import verdicts
 from memento_kit.governance.terms import TERMS
-from memento_kit.importers.drafts import Draft, Identity, Reading
+from memento_kit.importers.drafts import Draft, Reading
+from memento_kit.importers.matching import FROM_SOURCE, Known, Matching, links, source_digest, state
 from memento_kit.records.document import Document
 from memento_kit.records.kinds import MANUAL_TODO, default_status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store, file_name
 from memento_kit.workspace.clock import today
-from memento_kit.workspace.errors import MementoError
-from memento_kit.workspace.files import RECORD_LIMIT, digest, within_limit
 from memento_kit.workspace.text import newline_of, with_newline
-from memento_kit.workspace.yaml_read import as_text
 
-_FROM_SOURCE = (*TERMS, "date", "type", "link", "closed", "superseded_by", "imported_keys")
-_FRONT_MATTER_ROOM = RECORD_LIMIT - 2000
 _REASON = "Its row in the imported register changed."
 Progress = Callable[[Sequence[Draft]], Iterable[Draft]]
 
@@ -37,106 +27,13 @@ class Outcome(NamedTuple):
     imported_from: str
 
 
-class _Known(NamedTuple):
-    id: str
-    path: str
-    digests: str
-
-
-def _state(fields: dict[str, Any], body: str) -> str:
-    lines = [line.rstrip() for line in body.strip().split("\n")]
-    return digest(json.dumps([[as_text(fields.get(key)) for key in _FROM_SOURCE], lines]).encode())
-
-
 class Importer:
     def __init__(self, store: Store, reading: Reading, dated_today: bool) -> None:
         """The caller holds the lock. Problems found here are added to the reading's."""
         self._store, self._reading, self._dated_today = store, reading, dated_today
-        self._known: dict[Identity, _Known] = {}
-        self._ids: dict[Identity, str] = {}
         self._folder_for = cache(store.folder_for)
-        self._drafts = self._match(reading.drafts)
-
-    def _match(self, drafts: list[Draft]) -> list[Draft]:
-        """Pair each draft with the record made from it before, even if its source has moved."""
-        by_content = defaultdict(list)
-        present = {draft.identity for draft in drafts}
-        for record in self._store.each("""instr(front, '"imported_from"')"""):
-            identity = record.text("imported_from"), record.text("import_key")
-            self._known[identity] = earlier = _Known(
-                record.id, record.path, record.text("import_digest")
-            )
-            if identity not in present:
-                by_content[earlier.digests.partition(" ")[0]].append(earlier)
-        taken = dict(self._store.rows("SELECT id, path FROM records"))
-        controls = {control.title.casefold(): control for control in self._store.records("control")}
-        wanted = []
-        for draft in drafts:
-            self._check_size(draft)
-            if (
-                by_content
-                and draft.identity not in self._known
-                and (same := by_content.get(_source_digest(draft)))
-            ):
-                self._known[draft.identity] = same.pop()
-            if known := self._known.get(draft.identity):
-                self._ids[draft.identity] = known.id
-            elif draft.kind == "control" and (
-                twin := controls.get(draft.fields.get("title", "").casefold())
-            ):
-                self._ids[draft.identity] = twin.id
-                if not (known := self._untouched_starter(draft, twin)):
-                    self._reading.skip(
-                        draft.source, f"{twin.id} is already here, with the same title", draft.line
-                    )
-                    continue
-                self._known[draft.identity] = known
-            self._claim_id(draft, taken, known)
-            wanted.append(draft)
-        return wanted
-
-    def _untouched_starter(self, draft: Draft, twin: Record) -> _Known | None:
-        """Every workspace has the starters, so a register's verdict on one must not be passed over."""
-        differs = any(
-            draft.fields.get(key) != twin.text(key)
-            for key in ("status", "review_by", "failure_criterion")
-        )
-        if not (differs and twin.text("starter") and len(twin.fields.get("history") or ()) == 1):
-            return None
-        return _Known(twin.id, twin.path, f"- {_state(twin.fields, self._store.body(twin))}")
-
-    def _check_size(self, draft: Draft) -> None:
-        try:
-            front = json.dumps(draft.fields, ensure_ascii=False, default=str)
-            within_limit((front + draft.body).encode() + bytes(RECORD_LIMIT - _FRONT_MATTER_ROOM))
-        except (MementoError, UnicodeError) as error:
-            problem = (
-                error
-                if isinstance(error, MementoError)
-                else MementoError("The text is not valid Unicode.")
-            )
-            self._reading.problems.append(problem.at(draft.source, draft.line))
-
-    def _claim_id(self, draft: Draft, taken: dict[str, str], known: _Known | None) -> None:
-        if not draft.id:
-            return
-        if (
-            draft.id not in taken
-            or (known and taken[draft.id] == known.path)
-            or (known and known.id != draft.id)
-        ):
-            self._ids.setdefault(draft.identity, draft.id)
-            taken[draft.id] = f"{draft.source}:{draft.line}"
-        elif draft.kind == "control":
-            self._reading.doubt(
-                draft.source, f"{draft.id} is taken, so it gets a new id", draft.line
-            )
-        else:
-            hint = "Citations need the id kept. Give the other record a new one with `memento renumber PATH`."
-            message = f"{draft.id} is already the id of {taken[draft.id]}."
-            self._reading.problems.append(
-                MementoError(message, hint=hint, path=draft.source, line=draft.line)
-            )
+        matching = Matching(store, reading)
+        self._drafts, self._known, self._ids = matching.drafts, matching.known, matching.ids
 
     def run(self, dry_run: bool, progress: Progress) -> list[Outcome]:
         if not dry_run:
@@ -195,11 +92,11 @@ class Importer:
             else None
         )
 
-    def _changed(self, draft: Draft, known: _Known) -> bool:
-        return known.digests.split(" ")[::2] != [_source_digest(draft), *_links(draft)]
+    def _changed(self, draft: Draft, known: Known) -> bool:
+        return known.digests.split(" ")[::2] != [source_digest(draft), *links(draft)]
 
     def _marks(self, draft: Draft, fields: dict[str, Any], body: str) -> dict[str, Any]:
-        digests = " ".join([_source_digest(draft), _state(fields, body), *_links(draft)])
+        digests = " ".join([source_digest(draft), state(fields, body), *links(draft)])
         return {
             "source": "import",
             "imported_from": draft.source,
@@ -224,10 +121,10 @@ class Importer:
         path = f"{folder}/{file_name(draft.kind, record_id, fields['title'])}"
         self._store.workspace.write(path, Document.new(fields, draft.body).text)
 
-    def _update(self, draft: Draft, record: Record, known: _Known, dry_run: bool) -> str:
+    def _update(self, draft: Draft, record: Record, known: Known, dry_run: bool) -> str:
         store = self._store
         edited = record.problem or known.digests.split(" ")[1:2] != [
-            _state(record.fields, store.body(record))
+            state(record.fields, store.body(record))
         ]
         if edited or (draft.kind == "control" and record.status == "retired"):
             why = (
@@ -240,7 +137,7 @@ class Importer:
         if draft.kind == "control":
             document = store.document(self._update_control(draft, record))
         else:
-            keys = ("status", "closed", "superseded_by") if draft.is_stub else _FROM_SOURCE
+            keys = ("status", "closed", "superseded_by") if draft.is_stub else FROM_SOURCE
             changes = {key: draft.fields.get(key) or None for key in keys}
             changes |= {
                 "status": changes["status"] or default_status(draft.kind),
@@ -283,13 +180,3 @@ class Importer:
 
 def _unticked(line: str) -> str:
     return re.sub(r"\[[ xX]\]", "", line).strip("\ufeff \r")
-
-
-def _links(draft: Draft) -> list[str]:
-    """Kept apart from the source's digest, since ids are not known when sources are matched."""
-    ids = [draft.fields.get("superseded_by", ""), *draft.fields.get("supersedes", ())]
-    return [",".join(ids)] if any(ids) else []
-
-
-def _source_digest(draft: Draft) -> str:
-    return _state(draft.fields | {"superseded_by": ""}, draft.body)

@@ -14,7 +14,7 @@ from memento_kit.reports.report import Report
 from memento_kit.search import find
 from memento_kit.workspace.clock import today
 from memento_kit.workspace.root import open_workspace
-from memento_kit.workspace.text import shorten
+from memento_kit.workspace.text import printable, shorten
 
 RESULT_LIMIT = 20_000
 _SUMMARY = (
@@ -90,7 +90,7 @@ def show(id: str) -> str:
     lines += [f"warning: {warning}" for warning in found.warnings]
     for label, records in (("chain", found.chain), ("cited by", found.cited_by)):
         lines += [f"{label}: {', '.join(record.id for record in records)}"] * bool(records)
-    text = shorten("\n".join(lines), 4000) + f"\n\n{found.body}"
+    text = shorten("\n".join(lines), 4000) + f"\n\n{printable(found.body)}"
     cut = f"\n[Cut short. The rest is in {found.record.path}]"
     return text if len(text) <= RESULT_LIMIT else text[: RESULT_LIMIT - len(cut)] + cut
 

@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from memento_kit.memory.fingerprints import (
@@ -35,11 +36,19 @@ class Freshness(NamedTuple):
     targets: dict[str, str]
 
 
-def watching(store: Store) -> list[Record]:
+def watching(store: Store) -> Iterator[Record]:
     """The standing notes that name some code."""
     names_code = """instr(front, '"look_at"')"""
-    found = store.where(f"kind IN {NOTE_KINDS} AND {STANDING} AND {names_code}")
-    return [note for note in found if note.watches]
+    found = store.each(f"kind IN {NOTE_KINDS} AND {STANDING} AND {names_code}")
+    return (note for note in found if note.watches)
+
+
+def survey(store: Store) -> Iterator[tuple[Record, Freshness]]:
+    """Every such note with its freshness, a few at a time to keep a huge workspace out of memory."""
+    judge, notes = _Judge(Tree(store.workspace), math.inf), watching(store)
+    while batch := list(islice(notes, 2000)):
+        yield from zip(batch, judge.notes(batch), strict=True)
+    judge.save()
 
 
 def freshness_of(
@@ -51,8 +60,7 @@ def freshness_of(
     """By path. Definitions that cannot be parsed within `seconds` are left unverified."""
     targets = {target for note in notes for target in note.watches}
     judge = _Judge(tree or Tree(workspace, targets), seconds)
-    judge.tree.prepare({split_target(target)[0] for target in targets})
-    found = {note.path: judge.note(note) for note in notes}
+    found = dict(zip((note.path for note in notes), judge.notes(notes), strict=True))
     judge.save()
     return found
 
@@ -63,7 +71,14 @@ class _Judge:
         self._new: dict[str, str] = {}
         self._digests: dict[str, str] = {}
 
-    def note(self, note: Record) -> Freshness:
+    def notes(self, notes: Sequence[Record]) -> list[Freshness]:
+        if notes and self.tree.dirty:
+            self.tree.prepare(
+                {split_target(target)[0] for note in notes for target in note.watches}
+            )
+        return list(map(self._note, notes))
+
+    def _note(self, note: Record) -> Freshness:
         targets = {
             target: self._target(note, target, stored) for target, stored in note.watches.items()
         }

@@ -34,7 +34,7 @@ def events(fields: dict[str, Any]) -> list[Event]:
     if not isinstance(entries, list) or not all(isinstance(e, dict) and "at" in e for e in entries):
         hint = "Write each as `- {at: 2027-01-31T09:00:00Z, action: kept}`, or restore it from git."
         raise MementoError("The history is not a list of entries with a time.", hint=hint)
-    distinct = {repr(entry): entry for entry in entries}.values()
+    distinct = {repr(entry): entry for entry in entries}.values() if entries[1:] else entries
     found = [
         Event(clock.parse_moment(as_text(e["at"])), as_text(e.get("action")), e) for e in distinct
     ]

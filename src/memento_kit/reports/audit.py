@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from memento_kit.governance.control import Control
 from memento_kit.memory.citations import citations
-from memento_kit.memory.freshness import MOVED, freshness_of, watching
+from memento_kit.memory.freshness import MOVED, survey
 from memento_kit.memory.movement import Explainer
 from memento_kit.records.kinds import NOTE_KINDS
 from memento_kit.records.scan import record_folders
@@ -78,10 +78,9 @@ def long_open(store: Store, day: date) -> Iterator[Finding]:
 
 
 def moved_code(store: Store, day: date) -> Iterator[Finding]:
-    notes, explainer = watching(store), Explainer(store.workspace)
-    judged = freshness_of(store.workspace, notes)
-    for note in notes:
-        if (found := judged[note.path]).state in MOVED:
+    explainer = Explainer(store.workspace)
+    for note, found in survey(store):
+        if found.state in MOVED:
             mend = "edit {} --look-at PATH" if found.state == "gone" else "verify {}"
             hint = f"Read it against the code. If it holds: `memento {mend.format(note.id)}`."
             message = f"{note.id}: {' '.join(explainer.explain(note, found))}"

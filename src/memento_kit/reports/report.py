@@ -41,7 +41,8 @@ class Report:
         self._owner = owner
         controls, runs = assess_all(store, self.as_of, owner)
         self.everything += [Row(control, store, project) for control in controls]
-        self.everything.sort(key=lambda row: row.control.rank)
+        if project:
+            self.everything.sort(key=lambda row: row.control.rank)
         self.sources += [f"{project}: {source}" if project else source for source in runs.sources]
         self.problems += runs.problems
         return self

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from memento_kit.governance.gates import Gate
 from memento_kit.governance.register import Register, assess_all
 from memento_kit.memory.context import Context
-from memento_kit.memory.freshness import WORST_FIRST, freshness_of, watching
+from memento_kit.memory.freshness import WORST_FIRST, survey
 from memento_kit.records.kinds import (
     ACTIVE,
     ARCHIVE,
@@ -67,8 +67,9 @@ def tier_counts(workspace: Workspace, kinds: dict[str, int]) -> dict[str, int]:
 
 def freshness_counts(store: Store) -> dict[str, int]:
     """Of the standing notes that name some code."""
-    judged = freshness_of(store.workspace, watching(store)).values()
-    return dict.fromkeys(reversed(WORST_FIRST), 0) | Counter(found.state for found in judged)
+    return dict.fromkeys(reversed(WORST_FIRST), 0) | Counter(
+        found.state for _, found in survey(store)
+    )
 
 
 def status(store: Store, day: date) -> Status:

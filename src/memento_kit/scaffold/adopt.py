@@ -1,7 +1,6 @@
 """Setting up a repository for the first time."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from memento_kit.assistants.catalogue import assistants_in_use
@@ -13,18 +12,11 @@ from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.settings import with_answers
 from memento_kit.workspace.config import CONFIG_PATH, Config
 from memento_kit.workspace.errors import MementoError
-from memento_kit.workspace.git import find_repository
-from memento_kit.workspace.root import Workspace, find_root
+from memento_kit.workspace.root import Workspace
 from memento_kit.workspace.text import one_line
 
 _DIRECTIVES = "memento/protocols/CORE_DIRECTIVES.md"
 _CODEX_READS = 32 * 1024
-
-
-def default_root(start: Path) -> Path:
-    """The workspace or repository that `start` is in, so that a subfolder gets no second one."""
-    repository = find_repository(start)
-    return find_root(start) or (repository.top if repository else start)
 
 
 def default_answers(workspace: Workspace) -> Config:
@@ -55,6 +47,8 @@ def is_set_up(workspace: Workspace, answers: Mapping[str, Any]) -> bool:
 
 def plan_init(workspace: Workspace, config: Config) -> Plan:
     plan = make_plan(Store(workspace), config, read_lock(workspace))
+    if workspace.folder != ".":
+        plan.remarks.append(f"This covers only {workspace.folder}, not the whole repository.")
     if "codex" in config.assistants:
         agents = next((change.after for change in plan.changes if change.path == "AGENTS.md"), "")
         if workspace.holds("AGENTS.override.md"):

@@ -77,7 +77,7 @@ class Watched:
             "SELECT count(*), sum(checksum), (SELECT max(n) FROM records) FROM files"
         )
         if state != self._state:
-            self._state, self._notes = state, watching(store)
+            self._state, self._notes = state, list(watching(store))
         return {
             path: found.state for path, found in freshness_of(store.workspace, self._notes).items()
         }

@@ -12,7 +12,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from memento_kit.governance.assessment import NEEDS_ATTENTION, Assessment
 from memento_kit.governance.rules import RUN_OUTCOMES
 from memento_kit.reports.report import Report, Row, details, timing
-from memento_kit.workspace.text import count
+from memento_kit.workspace.text import count, printable
 
 TEMPLATES = Path(__file__).parent / "templates"
 _WEEKS, _BAR_HEIGHT = 12, 20
@@ -71,4 +71,4 @@ def environment(*more: Path) -> Environment:
 
 
 def render(report: Report) -> str:
-    return environment().get_template("report.html").render(report=report)
+    return printable(environment().get_template("report.html").render(report=report))

@@ -1,0 +1,5 @@
+def split(amount):
+    return amount // 2
+
+
+RATE = 21

@@ -1,0 +1,36 @@
+"""Print docs/commands.md."""
+
+import inspect
+
+import typer
+
+from memento_kit.cli.app import SECTIONS, build_app
+
+
+def usage(param):
+    if param.param_type_name == "argument":
+        return param.metavar or f"[{param.name.upper()}]"
+    return " ".join([", ".join([*param.opts, *param.secondary_opts]), param.metavar or ""]).strip()
+
+
+def section(root, name):
+    command = root
+    for word in name.split():
+        command = command.commands[word]
+    rows = [
+        f"| `{usage(param)}` | {(param.help or '').replace('|', '&#124;')} |"
+        for param in command.params
+    ]
+    table = "\n".join(["| Takes | Meaning |", "|---|---|", *rows])
+    return f"### memento {name}\n\n{inspect.cleandoc(command.help)}\n\n{table}\n"
+
+
+root = typer.main.get_command(build_app())
+print("# Commands\n\n<!-- Made from the code by `make docs`. -->\n")
+print(
+    "Commands work from any subfolder. They ask for what is missing on a terminal, and never elsewhere."
+)
+print("`memento --install-completion` sets up your shell to complete commands and ids.")
+for title, commands in SECTIONS.items():
+    print(f"\n## {title}\n")
+    print("\n".join(section(root, name) for name in commands), end="")

@@ -1,0 +1,93 @@
+"""The manual's examples run, and its generated parts are current."""
+
+import re
+import shutil
+import sys
+
+import pytest
+from support import CHECKOUT, DIRECTIVES, Project, posix_only
+
+from memento_kit.workspace.config import Config
+
+
+def page(name):
+    return (CHECKOUT / name).read_text("utf-8")
+
+
+def test_the_command_reference_is_current(repo):
+    made = repo.call([sys.executable, str(CHECKOUT / "scripts/commands_page.py")]).stdout
+    assert made == page("docs/commands.md"), "Run `make docs`."
+
+
+def test_every_setting_and_finding_is_documented():
+    source = "".join(
+        file.read_text("utf-8") for file in (CHECKOUT / "src/memento_kit/reports").glob("*.py")
+    )
+    codes = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)",\s', source)) - {
+        "ls-files",
+        "checkout-index",
+        "getting-started",
+    }
+    assert len(codes) > 15
+    assert [
+        name for name in (*Config._fields, *codes) if f"`{name}`" not in page("docs/formats.md")
+    ] == []
+
+
+@posix_only
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/memory.md", "docs/controls.md", "adoption/getting-started.md"]
+)
+def test_the_examples_run(project, repo_for, name):
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", page(name).replace("\\\n", ""))
+    lines = [
+        line
+        for block in blocks
+        for line in block.splitlines()
+        if re.match(r"memento [^<]*($|<[ 1])", line)
+    ]
+    assert len(lines) > 2
+    (repo_for if lines[0].startswith("memento init") else project).call(
+        ["sh", "-ec", "\n".join(lines)]
+    )
+
+
+@pytest.fixture
+def repo_for(tmp_path):
+    return Project.new(tmp_path / "new")
+
+
+def test_the_report_in_the_readme_is_what_the_demo_prints(repo):
+    (shown,) = re.findall(r"(?s)```text\n(.*?)```", page("README.md"))
+    assert repo.call([sys.executable, str(CHECKOUT / "scripts/demo.py")]).stdout.endswith(shown)
+
+
+@pytest.mark.parametrize(
+    ("form", "language", "name"), [("batch", "yaml", "a.yml"), ("ledger", "markdown", "todo.md")]
+)
+def test_the_import_examples_import(project, form, language, name):
+    project.write(name, re.findall(rf"(?s)```{language}\n(.*?)```", page("docs/importing.md"))[0])
+    result = project.json("import", name)
+    assert (result["format"], result["skipped"]) == (form, []) and result["added"]
+
+
+def test_a_workspace_of_format_1_opens_whole_and_upgrades(tmp_path):
+    old = Project(shutil.copytree(CHECKOUT / "archive/format-1", tmp_path / "old"))
+    old.git("init -q")
+    records = {record["path"]: old.read(record["path"]) for record in old.json("list --all")}
+    assert len(records) == 25
+    old.run("upgrade --set name=renamed")
+    assert old.read(DIRECTIVES).endswith("- Never round twice, because it loses money.\n")
+    store = old.store()
+    assert {record.path: old.read(record.path) for record in store.records()} == records
+    assert old.codes() == [] and len({record.kind for record in store.records()}) == 8
+    states = {control["id"]: control["state"] for control in old.json("report")["controls"]}
+    assert (states["C-004"], states["C-005"]) == ("retired", "failing")
+    assert [old.json("show", name)["freshness"] for name in ("D-002", "K-001")] == [
+        "fresh",
+        "stale",
+    ]
+    assert old.json("show P-001")["warnings"] == [] and len(old.json("inbox")) == 1
+    assert old.json("import adr")["unchanged"] == 1
+    old.run("uninstall --yes")
+    assert old.read("AGENTS.md") == "Our own notes.\n" and not old.exists(".claude")
