@@ -305,3 +305,9 @@ def test_what_was_removed_does_not_come_back(project):
     path = project.json("import notes.json") and project.json("remove K-001 --yes")["path"]
     assert totals(project, "import notes.json") == (0, 0, 1)
     assert "hunter2" not in project.read(path)
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_a_ledger_with_other_line_ends(project, end):
+    project.write("todo.md", "\ufeff" + LEDGER.replace("\n", end))
+    assert totals(project, "import todo.md") == (3, 0, 0)

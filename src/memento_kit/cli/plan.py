@@ -55,7 +55,8 @@ def claim(
 ) -> None:
     """Say that an approved plan is done, with evidence."""
     store = open_store()
-    proofs = [proof for typed in (*(evidence or ()), *(more or ())) for proof in as_list(typed)]
+    typed = ",".join([*(evidence or ()), *(more or ())]) or None
+    proofs = as_list(given_or_asked(typed, "Which evidence shows it? (ids, with commas between)"))
     plan = plans.claim(store, name, proofs)
     _report(plan, f"Claimed {plan.id}; it is not accepted yet.", plans.doubts(store, plan), as_json)
 

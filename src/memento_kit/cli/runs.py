@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from memento_kit.cli import prompts
 from memento_kit.cli.options import Id, Json, flag, open_store
 from memento_kit.cli.output import remark, say, show_json
 from memento_kit.governance import logbook
@@ -43,6 +44,8 @@ def log(
     as_json: Json = False,
 ) -> None:
     """Record a run, a miss or a false alarm by hand."""
+    if outcome is None and prompts.interactive():
+        outcome = prompts.choose("What happened?", {name: name for name in OUTCOMES})
     outcome = one_of(
         required(outcome, "An outcome", "--outcome").replace("_", "-"), OUTCOMES, "outcome"
     )

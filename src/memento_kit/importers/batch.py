@@ -28,7 +28,11 @@ def read(reading: Reading, file: Path) -> None:
     source, text = reading.name(file), reading.text(file)
     tree, seen = Tree(reading.workspace), dict[str, int]()
     try:
-        entries = _entries(text, file.suffix.lower() == ".json") if text is not None else ()
+        entries = (
+            _entries(re.sub("\r\n?", "\n", text), file.suffix.lower() == ".json")
+            if text is not None
+            else ()
+        )
         for number, (line, entry) in enumerate(entries, 1):
             errors: list[MementoError] = []
             if draft := _draft(reading, entry, errors, tree):

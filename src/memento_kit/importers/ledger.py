@@ -33,7 +33,7 @@ def has_entries(text: str) -> bool:
 def read(reading: Reading, start: Path) -> None:
     for file in [start] if start.is_file() else ledger_files(start):
         if (text := reading.text(file)) is not None:
-            _read_file(reading, reading.name(file), text.replace("\r\n", "\n"))
+            _read_file(reading, reading.name(file), re.sub("\r\n?", "\n", text))
     by_id = {draft.id: draft for draft in reading.drafts}
     for draft in reading.drafts:
         if later := draft.fields.pop("superseded_by", None):

@@ -47,13 +47,15 @@ def check_staged(workspace: Workspace) -> list[Finding]:
     linked = {Path(os.path.realpath(top / name)) for name in ours if os.path.islink(top / name)}
     if linked:
         ours = list(dict.fromkeys([*ours, *(name for name in staged if top / name in linked)]))
+    # Only then, because git before 2.36 does not know the flag that this calls for.
+    sparse = (workspace.repository.own_dir / "info/sparse-checkout").exists()
     with TemporaryDirectory() as scratch:
         copy = Path(scratch).resolve()
         command = (
             "checkout-index",
             "-z",
             "--stdin",
-            "--ignore-skip-worktree-bits",
+            *["--ignore-skip-worktree-bits"] * sparse,
             f"--prefix={copy.as_posix()}/",
         )
         if git(top, *command, stdin="".join(f"{name}\0" for name in ours), index=index) is None:
