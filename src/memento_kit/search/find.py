@@ -14,6 +14,7 @@ from memento_kit.search.words import about, expression, ranked
 from memento_kit.workspace.text import one_line, shorten
 
 _SNIPPET = 160
+_MARKUP = r"(?m)<!--.*?-->|^#+ |^```.*|\*\*|(?<=\])\([^()\s]*\)"
 
 
 class Hit(NamedTuple):
@@ -68,7 +69,8 @@ def _folded(text: str) -> str:
 
 def snippet(store: Store, record: Record, query: str) -> str:
     """The stretch of a record that holds the most words of the query."""
-    text = one_line(re.sub("<!--.*?-->", "", f"{store.body(record)[:50_000]} {about(record)}"))
+    body = re.sub(r"\A\s*# .*", "", store.body(record)[:50_000])  # The title is shown already.
+    text = one_line(re.sub(_MARKUP, " ", f"{body}\n{about(record)}"))
     folded = _folded(text)
     stems = [_folded(word[:-2] if len(word) > 5 else word) for word in words(query)[:12]]
     starts = [at for stem in stems if len(stem) > 1 and (at := folded.find(stem)) >= 0]
