@@ -73,6 +73,8 @@ def gate_control(project, gate):
         ("git push origin $(git branch --show-current) --force", "force-push"),
         ("git push origin `echo work` -f", "force-push"),
         ("git switch -c work && git switch - && git push", "default branch"),
+        ("memento upgrade --set assistants= --yes", "only the user"),
+        ("memento edit D-001 --status active", "only the user"),
         ("npx lerna@8 publish", "publishes"),
         ("./gradlew clean publishToSonatype", "publishes"),
         ("bash -e ./rm -rf x", "rm -rf"),

@@ -87,7 +87,7 @@ def test_a_workspace_of_format_1_opens_whole_and_upgrades(tmp_path):
         "fresh",
         "stale",
     ]
-    assert old.json("show P-001")["warnings"] == [] and len(old.json("inbox")) == 1
+    assert old.json("show P-001")["status"] == "accepted" and len(old.json("inbox")) == 1
     assert old.json("import adr")["unchanged"] == 1
     old.run("uninstall --yes")
     assert old.read("AGENTS.md") == "Our own notes.\n" and not old.exists(".claude")

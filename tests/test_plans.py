@@ -10,11 +10,13 @@ def run(project, code, exit_code=0):
 def test_a_plan_from_draft_to_accepted(project):
     path = project.json("plan new --title Refunds")["path"]
     assert "## Out of scope" in project.read(path)
+    assert "still the blank outline" in project.out("brief")
+    project.append(path, "Refund part of an order.\n")
     run(project, "print('ok')")
     assert "plan approve" in project.refused("plan claim P-001 --evidence E-001")
     project.run("plan approve P-001")
     assert "needs evidence" in project.refused("plan claim P-001")
-    assert "kind evidence" in project.refused("plan claim P-001 --evidence C-001")
+    assert "is a control, not evidence" in project.refused("plan claim P-001 --evidence C-001")
     assert "claimed" in project.refused("plan accept P-001")
     project.commit()
     assert project.run("plan claim P-001 --evidence E-001").stderr == ""

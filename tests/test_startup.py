@@ -55,7 +55,12 @@ def test_warm_commands_and_hooks_load_nothing_heavy(project):
 
 @pytest.mark.parametrize(
     ("words", "offered"),
-    [("show C-00", "C-001"), ("control retire c-002", "c-002"), ("rep", "report")],
+    [
+        ("show C-00", "C-001"),
+        ("control retire c-002", "c-002"),
+        ("rep", "report"),
+        ("review c", "c-001"),
+    ],
 )
 def test_the_shell_completes_commands_and_ids(project, words, offered):
     env = {

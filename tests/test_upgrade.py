@@ -190,6 +190,13 @@ def test_status_gives_evidence_for_the_next_rung(repo):
         assert expected in shown
 
 
+def test_status_does_not_argue_with_a_step_down(project):
+    for title in "AB":
+        project.run(f"add friction --title {title}")
+    project.run("upgrade --rung 1")
+    assert project.json("status")["next_rung_evidence"] == []
+
+
 def mutate(rng, text, line):
     lines = text.splitlines(keepends=True)
     at = rng.randint(0, len(lines))

@@ -7,6 +7,15 @@ from memento_kit.records.record import Record
 from memento_kit.scaffold.changes import Change
 from memento_kit.scaffold.plan import Plan
 
+_TO_COME = {
+    "added": "add",
+    "updated": "update",
+    "merged": "merge",
+    "removed": "remove",
+    "kept": "keep",
+    "conflict": "conflict",
+}
+
 
 def _heap(change: Change) -> tuple[str, str]:
     """Plain additions and removals in one folder share a line."""
@@ -16,9 +25,9 @@ def _heap(change: Change) -> tuple[str, str]:
     return change.action, folder + marker if marker else "/".join(folder.split("/")[:-1][:2]) + "/"
 
 
-def show_changes(plan: Plan) -> None:
+def show_changes(plan: Plan, done: bool = True) -> None:
     for (action, folder), heap in groupby(sorted(plan.changes, key=_heap), _heap):
-        changes = list(heap)
+        changes, action = list(heap), action if done else _TO_COME[action]
         if len(changes) > 3 and folder != "/":
             say(f"  {action:<10} {folder} ({len(changes)} files)", stress=action)
             continue
@@ -30,9 +39,11 @@ def show_changes(plan: Plan) -> None:
 def show_preview(plan: Plan, diff: bool) -> None:
     if diff:
         verbatim("".join(change.diff() for change in plan.changes if change.writes))
-    show_changes(plan)
-    for label, _ in plan.steps:
-        say(f"  {'would':<10} {label}", hang=13)
+    say("This would:")
+    show_changes(plan, done=False)
+    for step in plan.steps:
+        verb, rest = step[0].split(" ", 1)
+        say(f"  {verb:<10} {rest}", hang=13)
 
 
 def run_plan(

@@ -43,6 +43,10 @@ def verify(
         return show_json([note.as_json() for note in notes])
     for note in notes:
         targets = len(note.items("look_at"))
-        against = f" against {count(targets, 'place')}" if targets else ", which names no code"
+        against = (
+            f" against {count(targets, 'place')}"
+            if targets
+            else ". It names no code; `memento edit --look-at` adds some"
+        )
         say(f"Verified {note.id}{against}.")
     return None

@@ -104,7 +104,7 @@ def _interview(defaults: Config, answered: set[str]) -> dict[str, Any]:
 def _say_next_steps(config: Config) -> None:
     first = "Read memento/protocols/CORE_DIRECTIVES.md and add your own rules at the end"
     if config.rung > 1:
-        first = "Fill in memento/memory-prosthesis/working-context/CURRENT_FOCUS.md"
+        first += "; fill in CURRENT_FOCUS.md and CHARTER.md under memento/memory-prosthesis/"
     say("\nNext:")
-    say(f"  1. {first}, then commit.", hang=5)
+    say(f"  1. {first}; then commit.", hang=5)
     say("  2. Register a rule or hook that you rely on: `memento control add`.", hang=5)

@@ -10,6 +10,11 @@ from memento_kit.cli.output import remark, say, show_json
 from memento_kit.memory import lifecycle, plans
 from memento_kit.memory import renumber as numbering
 
+_AFTER = {
+    "resolved": " It stays listed, for its lesson, until you archive it.",
+    "superseded": " It names no successor; close it again with --by ID to give it one.",
+}
+
 
 def close(
     name: Id,
@@ -25,7 +30,7 @@ def close(
     record = lifecycle.end(store, name, account, by, abandon)
     if by and not (successor := store.get(by)).standing:
         remark(f"warning: {successor.id} is itself {successor.status}.", "warning")
-    after = f" See {record.text('superseded_by')}." if by else ""
+    after = f" See {record.text('superseded_by')}." if by else _AFTER.get(record.status, "")
     announce(record, f"{record.id} is {record.status}.{after}", as_json)
 
 

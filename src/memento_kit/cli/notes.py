@@ -61,7 +61,7 @@ def add(
             remark("The note has no text. `--body TEXT` or `--body-file -` gives it one.")
         if not kind:
             kind = guess_kind(title, text)
-            remark(f"Guessed that this is a {kind}. To choose, name the kind: `memento add todo`.")
+            remark(f"Guessed that this is a {kind}. To choose, use `memento add KIND`.")
         alike = near_duplicates(store, title, text)
         if propose:
             _announce_proposal(

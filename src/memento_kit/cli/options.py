@@ -21,9 +21,11 @@ def switch(name: str, help: str) -> Any:
     return typer.Option(name, help=help)
 
 
-def _completed_ids(incomplete: str) -> list[tuple[str, str]]:
+def _completed_ids(context: typer.Context, incomplete: str) -> list[tuple[str, str]]:
+    command = context.command_path.split()[1].replace("review", "control")
     try:
-        records = Store(open_workspace()).records()
+        store = Store(open_workspace())
+        records = store.records(command, standing=True) if command in KINDS else store.records()
     except (MementoError, OSError):
         return []
     # typer passes on only what starts with the typed text, so its letter case is kept.

@@ -39,8 +39,9 @@ def new(
 
 def approve(name: Id, as_json: Json = False) -> None:
     """Approve a plan as it now reads. For the user to run."""
-    plan = plans.approve(open_store(), name)
-    _report(plan, f"Approved {plan.id}.", [], as_json)
+    store = open_store()
+    plan = plans.approve(store, name)
+    _report(plan, f"Approved {plan.id}.", plans.doubts(store, plan), as_json)
 
 
 def claim(

@@ -80,7 +80,8 @@ def confirm(question: str, yes: bool, default: bool = False) -> None:
         return
     if not interactive():
         raise MementoError(
-            f"{question} There is no terminal to ask on.", hint="Add --yes to agree."
+            f"This needs your consent, and there is no terminal to ask on: {question}",
+            hint="Add --yes to agree.",
         )
     if not agree(question, default):
         raise MementoError("Nothing was changed.")

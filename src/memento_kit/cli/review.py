@@ -89,6 +89,10 @@ def _outcome(store: Store, record: Record, verdict: str) -> str:
     done = {"keep": "Kept", "amend": "Amended", "postpone": "Postponed"}[verdict]
     times = Control(record).postponed
     again = f" This review has been put off {count(times, 'time')}." if times else ""
+    if "silent" in assess(store, record, today()).flags:
+        again += (
+            " It stays silent until it runs: see that it is wired, or amend --expect-run-every."
+        )
     return f"{done} {record.id}. The next review is on {record.text('review_by')}.{again}"
 
 

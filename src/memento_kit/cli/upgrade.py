@@ -47,7 +47,9 @@ def upgrade(
     at = f"rung {plan.config.rung} ({RUNGS[plan.config.rung]})"
     if asking and not plan.is_empty:
         _ask(plan, "Go ahead?", default=True)
-    headline = f"Already up to date at {at}." if plan.is_empty else f"Now at {at}."
+    moved = plan.old and plan.old.rung != plan.config.rung
+    state = "Already up to date" if plan.is_empty else "Now" if moved else "Updated, and still"
+    headline = f"{state} at {at}."
     run_plan(plan, headline, dry_run=dry_run, as_json=as_json, diff=True)
     if plan.conflicts:
         where = ", ".join(plan.conflicts)

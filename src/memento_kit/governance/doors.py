@@ -33,7 +33,8 @@ _PUBLISHING_GOALS = {"mvn*": "deploy", "gradle*": "publish(?!ToMavenLocal).*", "
 _USERS_OWN = (
     *("plan approve", "plan accept", "inbox approve", "inbox reject", "uninstall"),
     *("review --keep", "review --postpone", "control retire", "control amend"),
-    *("upgrade --rung", "upgrade wire=*", "upgrade one?way?doors=*"),
+    *("upgrade --rung", "upgrade wire=*", "upgrade one?way?doors=*", "upgrade assistants=*"),
+    "edit --status active*",
 )
 _GIT_FLAGS_WITH_VALUE = {"-C", "-c", "--git-dir", "--work-tree", "--namespace"}
 _PUSH_FLAGS_WITH_VALUE = {"-o", "--push-option", "--repo", "--receive-pack", "--exec"}

@@ -44,10 +44,16 @@ class Rule(NamedTuple):
         # A miss is evidence even for a written rule that never runs.
         needed = self.after or (0 if seen and not self.is_rate else 1)
         if runs < needed:
-            return None, f"not enough evidence for {self}: {runs:,} of {count(needed, 'run')}"
+            return None, f"not enough evidence for {self}: {count(runs, 'run')} so far"
         value = seen * (100 if self.unit else 1) / runs if self.is_rate else seen
         holds = value < float(self.number) if self.sign == "<" else value > float(self.number)
-        figures = f"{seen:,} {_COUNTED[self.metric]} in {count(runs, 'run')}"
+        what = _COUNTED[self.metric]
+        counted = (
+            count(seen, what.replace("-", " "))
+            if what in ("error", "false-alarm")
+            else f"{seen:,} {what}"
+        )
+        figures = f"{counted} in {count(runs, 'run')}"
         share = f" ({seen / runs:.1%})" if self.is_rate else ""
         return holds, f"{self} {'holds' if holds else 'does not hold'}: {figures}{share}"
 

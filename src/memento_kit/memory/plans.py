@@ -20,7 +20,8 @@ _OUTLINE = r"(?ms)^## Outline\s+```\w*\n(.*?)^```"
 _NEXT = {
     "draft": "The user approves it with `memento plan approve {}`.",
     "approved": "When the work is done: `memento plan claim {} --evidence ID`.",
-    "claimed": "The user accepts it with `memento plan accept {}`, or sends it back with `reopen`.",
+    "claimed": "The user accepts it with `memento plan accept {0}`, "
+    "or runs `memento reopen {0} --reason TEXT`.",
 }
 
 
@@ -144,6 +145,8 @@ def doubts(store: Store, plan: Record, against_code: bool = True) -> list[str]:
     """What the user should know before relying on a plan or its claim."""
     found = ["It was edited after its approval."] * edited_since_approval(store, plan)
     found += [f"It says {plan.status}, but its history does not."] * status_unrecorded(plan)
+    if plan.kind == "plan" and store.body(plan).split() == outline(store.workspace).split():
+        found.append("It is still the blank outline.")
     proofs = proofs_of(store, plan) if plan.status == "claimed" else []
     code = code_state(store.workspace).get("code") if proofs and against_code else None
     for proof in proofs:

@@ -90,8 +90,8 @@ class Store:
             hint = "Name one by its path, or give one a new id with `memento renumber PATH`."
             raise MementoError(f"{name} stands for several records: {paths}.", hint=hint)
         if kinds and record.kind not in kinds:
-            wanted = "note" if kinds == NOTE_KINDS else " or ".join(kinds)
-            message = f"{record.id} is of the kind {record.kind}, and this takes the kind {wanted}."
+            wanted = "note" if kinds == NOTE_KINDS else kinds[0]
+            message = f"{record.id} is {_a(record.kind)}, not {_a(wanted)}."
             raise MementoError(message, hint=f"`memento show {record.id}` shows it.")
         return record
 
@@ -170,6 +170,10 @@ class Store:
         target.parent.mkdir(parents=True, exist_ok=True)
         os.replace(source, target)
         return read_record(path, document)
+
+
+def _a(kind: str) -> str:
+    return kind if kind == "evidence" else f"a {kind}"
 
 
 def file_name(kind: str, record_id: str, title: str) -> str:

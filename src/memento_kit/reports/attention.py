@@ -34,9 +34,8 @@ def waiting_for_the_user(store: Store) -> list[str]:
     if proposals := len(waiting_paths(store.workspace)):
         lines.append(f"Waiting for the user in `memento inbox`: {count(proposals, 'proposal')}.")
     if proposed := [decision.id for decision in store.where("status = 'proposed'")]:
-        lines.append(
-            f"Proposed, and not yet agreed by the user: {shorten(', '.join(proposed), 200)}"
-        )
+        how = "The user agrees with `memento edit ID --status active`, or uses `close --abandon`."
+        lines.append(f"Proposed, and not yet agreed: {shorten(', '.join(proposed), 200)}. {how}")
     if broken := sum(record.kind != "control" for record in store.unreadable()):
         lines.append(f"{count(broken, 'file')} of the memory cannot be read: `memento check`.")
     return lines

@@ -58,12 +58,13 @@ def duplicate_titles(store: Store, day: date) -> Iterator[Finding]:
 
 
 def retired_but_in_place(store: Store, day: date) -> Iterator[Finding]:
+    rewired = {control.text("gate") for control in store.records("control", standing=True)} - {""}
     for record in store.where("kind = 'control' AND status = 'retired'"):
-        if places := Control(record).still_in(store.workspace):
+        if record.text("gate") not in rewired and (
+            places := Control(record).still_in(store.workspace)
+        ):
             message = f"{record.id} is retired, and {', '.join(places)} is still there."
-            hint = (
-                "Take the rule or hook out. If the file stays for other reasons, delete this key."
-            )
+            hint = "Take the rule or hook out. If the file stays anyway, delete `look_at` from the control."
             yield at_key(store, record, "look_at", "retired-in-place", message, hint, "warning")
 
 

@@ -78,7 +78,10 @@ class Brief(NamedTuple):
             )
         if left_out := self._left_out(shown):
             sections.append(f"Left out: {'; '.join(left_out)}.")
-        return printable("\n\n".join(sections) or "Nothing is recorded yet.") + "\n"
+        return (
+            printable("\n\n".join(sections) or "There are no notes and no working context yet.")
+            + "\n"
+        )
 
     def _json(self, shown: "Brief") -> str:
         notes = [

@@ -8,6 +8,7 @@ from memento_kit.governance.gates import Gate
 from memento_kit.governance.register import Register, assess_all
 from memento_kit.memory.context import Context
 from memento_kit.memory.freshness import WORST_FIRST, survey
+from memento_kit.memory.tree import Tree
 from memento_kit.records.kinds import (
     ACTIVE,
     ARCHIVE,
@@ -15,9 +16,11 @@ from memento_kit.records.kinds import (
     KINDS,
     NOTE_KINDS,
 )
+from memento_kit.records.record import Record
 from memento_kit.records.store import STANDING, Store
 from memento_kit.reports.attention import controls_in_trouble, waiting_for_the_user
 from memento_kit.reports.check import check
+from memento_kit.reports.mismatches import mismatches
 from memento_kit.scaffold.lock import read_lock
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.wiring.assistants import wire_assistants
@@ -76,6 +79,8 @@ def status(store: Store, day: date) -> Status:
     workspace = store.workspace
     config, register, kinds = workspace.config, assess_all(store, day), standing_counts(store)
     attention = controls_in_trouble(register, also_due=True) + waiting_for_the_user(store)
+    context = Context(workspace)
+    attention += mismatches(store, context, context.commits_since(), Tree(workspace))
     freshness = freshness_counts(store)
     if moved := freshness["stale"] + freshness["gone"]:
         attention.append(f"The code moved under {count(moved, 'note')}: `memento list --stale`.")
@@ -83,7 +88,7 @@ def status(store: Store, day: date) -> Status:
         attention.append(f"`memento check` finds {count(errors, 'error')}.")
     newer_text, troubles = _scaffold_state(store)
     states = dict(Counter(one.state for one in register.controls))
-    evidence = _signs_for_next_rung(store, register, kinds) if config.rung + 1 in RUNGS else []
+    evidence = _signs_for_next_rung(store, register) if config.rung + 1 in RUNGS else []
     return Status(
         config.name,
         config.rung,
@@ -116,25 +121,44 @@ def _scaffold_state(store: Store) -> tuple[bool, list[str]]:
         () if moved else wire_assistants(store.workspace, store.workspace.config, dict(lock.wired))
     ):
         troubles.append(f"{change.path} is not wired as config.yml asks: run `memento upgrade`.")
+    if store.workspace.config.wired and not store.workspace.config.assistants:
+        troubles.append("No assistant is wired: `memento upgrade --set assistants=NAME`.")
     if Gate(store, "commit").acts and (trouble := GitHook(store.workspace).trouble()):
         troubles.append(trouble)
     return lock.revision < revision(), troubles
 
 
-def _signs_for_next_rung(store: Store, register: Register, kinds: dict[str, int]) -> list[str]:
+def _signs_for_next_rung(store: Store, register: Register) -> list[str]:
+    # What was known when the project stepped down from the next rung has had its answer.
+    step = f"from rung {store.workspace.config.rung + 1} to"
+    moves = (
+        note
+        for note in store.where("kind = 'decision' AND instr(title, ?)", step)
+        if note.text("move")
+    )
+    moved = max((note.date for note in moves), default="")
+
+    def since_then(notes: list[Record], kinds: tuple[str, ...]) -> list[str]:
+        return [
+            note.id for note in notes if note.kind in kinds and (not moved or note.date > moved)
+        ]
+
     signs = []
     for one in register.controls:
         if one.state != "retired" and one.control.text("enforcement") in ("", "prose"):
-            frictions = [note.id for note in store.citing(one.id) if note.kind == "friction"]
-            if len(frictions) >= _REPEATED:
+            if len(frictions := since_then(store.citing(one.id), ("friction",))) >= _REPEATED:
                 signs.append(
                     f"The written rule {one.id} is cited by frictions {', '.join(frictions)}."
                 )
             elif one.counts["missed"] >= _REPEATED:
                 signs.append(f"The written rule {one.id} was missed {one.counts['missed']} times.")
     if store.workspace.config.rung == 1:
-        notes = sum(kinds[kind] for kind in NOTE_KINDS)
-        if kinds["friction"] >= _REPEATED or notes >= _ENOUGH_NOTES:
-            found = f"{count(notes, 'note')} ({count(kinds['friction'], 'friction')})"
-            signs.append(f"There are {found}, and rung 1 tells nobody to read them.")
+        notes, frictions = (
+            since_then(store.notes(), kinds) for kinds in (NOTE_KINDS, ("friction",))
+        )
+        if len(frictions) >= _REPEATED or len(notes) >= _ENOUGH_NOTES:
+            found = f"{count(len(notes), 'note')} ({count(len(frictions), 'friction')})"
+            signs.append(
+                f"There are {found}, and rung 1 has no rule to search them or keep them true."
+            )
     return signs
