@@ -41,7 +41,7 @@ def render(config: Config, folder: str = ".") -> dict[str, str]:
         "folder": folder,
     }
     with TemporaryDirectory() as scratch:
-        # Staged, because in a checkout copier would render the last git tag and not these files.
+        # A copy, because copier prefers a git tag to the files whenever it finds a repository.
         source, target = Path(scratch, "source"), Path(scratch, "target")
         shutil.copytree(shipped("templates"), source, copy_function=shutil.copyfile)
         shutil.copytree(shipped("framework"), source / "framework", copy_function=shutil.copyfile)
