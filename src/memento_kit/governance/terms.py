@@ -8,17 +8,12 @@ from memento_kit.governance.rules import parse_rule
 from memento_kit.records.store import checked_title
 from memento_kit.workspace.clock import parse_date, parse_span
 from memento_kit.workspace.errors import MementoError, one_of
-from memento_kit.workspace.text import one_line
-from memento_kit.workspace.yaml_read import as_list, as_text
+from memento_kit.workspace.yaml_read import as_line, as_list, as_text
 
 ENFORCEMENTS = ("prose", "advise", "ask", "block")
 DEFAULT_REVIEW_EVERY = "90d"
 # Changing one of these without a history entry moves the goalposts.
 GOALPOSTS = ("status", "failure_criterion", "review_by", "fails_when", "expect_run_every")
-
-
-def _line(value: Any) -> str:
-    return one_line(as_text(value))
 
 
 @cache
@@ -37,14 +32,14 @@ def _exit_codes(value: Any) -> list[int]:
 _READERS: dict[str, Callable[[Any], Any]] = {
     "title": lambda value: checked_title(as_text(value)),
     "status": lambda value: as_text(value).lower(),
-    "area": _line,
-    "description": _line,
-    "owner": _line,
+    "area": as_line,
+    "description": as_line,
+    "owner": as_line,
     "enforcement": lambda value: one_of(as_text(value), ENFORCEMENTS, "enforcement"),
-    "failure_criterion": _line,
+    "failure_criterion": as_line,
     "review_by": lambda value: parse_date(as_text(value)).isoformat(),
     "review_every": lambda value: parse_span(as_text(value)),
-    "review_when": _line,
+    "review_when": as_line,
     "expect_run_every": lambda value: parse_span(as_text(value)),
     "fails_when": lambda value: list(map(_rule, as_list(value))),
     "blocks_on": _exit_codes,

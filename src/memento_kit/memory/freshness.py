@@ -14,6 +14,7 @@ from memento_kit.memory.fingerprints import (
     files_digest,
     watch_fields,
 )
+from memento_kit.memory.notes import not_removed
 from memento_kit.memory.recent import commit_ages
 from memento_kit.memory.targets import Paths, split_target
 from memento_kit.memory.tree import Tree
@@ -68,7 +69,7 @@ def freshness_of(
 class _Judge:
     def __init__(self, tree: Tree, seconds: float) -> None:
         self.tree, self._workspace, self._seconds = tree, tree.workspace, seconds
-        self._new: dict[str, str] = {}
+        self._has_parsed = False
         self._digests: dict[str, str] = {}
 
     def notes(self, notes: Sequence[Record]) -> list[Freshness]:
@@ -113,12 +114,13 @@ class _Judge:
         key = f"{blob}{path[-3:]}:{name}"
         if key not in self._parsed and self._seconds > 0:
             start = time.perf_counter()
-            self._parsed[key] = self._new[key] = definition_digest(self._workspace, path, name)
+            self._parsed[key] = definition_digest(self._workspace, path, name)
+            self._has_parsed = True
             self._seconds -= time.perf_counter() - start
         return self._parsed.get(key, UNPARSED)
 
     def save(self) -> None:
-        if self._new:
+        if self._has_parsed:
             self._workspace.remember(_PARSED, dict(list(self._parsed.items())[-_MOST_REMEMBERED:]))
 
     @cached_property
@@ -148,13 +150,11 @@ class _Judge:
 def verify(store: Store, names: Sequence[str]) -> list[Record]:
     """Record that these notes hold for the code as it is now."""
     with store.writing():
-        notes, edits = [store.get(name, *NOTE_KINDS) for name in names], []
+        notes, edits = [not_removed(store.get(name, *NOTE_KINDS)) for name in names], []
         tree = Tree(store.workspace, [t for note in notes for t in note.items("look_at")])
         for note in notes:
             targets = note.items("look_at")
             fields = watch_fields(store.workspace, targets, tree=tree) | {"verified": str(today())}
-            if note.status == "removed":
-                raise MementoError(f"{note.id} was removed, so there is nothing to verify.")
             if lost := [
                 target for target in targets if target not in (fields["fingerprints"] or {})
             ]:

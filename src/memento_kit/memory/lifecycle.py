@@ -116,9 +116,8 @@ def reopen(store: Store, name: str, reason: str | None = None) -> Record:
                 )
         document = document.with_fields({"status": status or default} | dict.fromkeys(undone))
         if note.status != "archived" and f"**{note.status.title()} " in document.body:
-            reason = (
-                reason or "It stands again."
-            )  # Or the text would end by saying that it is closed.
+            # Or the text would end by saying that it is closed.
+            reason = reason or "It stands again."
         return store.save(note.path, _told(document, "Reopened", reason))
 
 

@@ -90,6 +90,10 @@ def approve(store: Store, name: str) -> Record:
         return _step(store, plan, "approved", {"status": status}, digest=_content(store, plan))
 
 
+def _is_spoilt(store: Store, proof: Record) -> bool:
+    return proof.status == "removed" or is_tampered(store, proof)
+
+
 def claim(store: Store, name: str, evidence: Sequence[str]) -> Record:
     if not evidence:
         hint = "File some with `memento evidence run -- COMMAND`, then name it with --evidence ID."
@@ -98,7 +102,7 @@ def claim(store: Store, name: str, evidence: Sequence[str]) -> Record:
         plan = _plan(store, name, "claimed", "approved")
         proofs = [store.get(proof, "evidence") for proof in evidence]
         for proof in proofs:
-            if proof.status == "removed" or is_tampered(store, proof):
+            if _is_spoilt(store, proof):
                 message = f"{proof.id} was removed or altered, so it shows nothing."
                 raise MementoError(message, hint="File new evidence.")
         ids = list(dict.fromkeys(proof.id for proof in proofs))
@@ -150,7 +154,7 @@ def doubts(store: Store, plan: Record, against_code: bool = True) -> list[str]:
     proofs = proofs_of(store, plan) if plan.status == "claimed" else []
     code = code_state(store.workspace).get("code") if proofs and against_code else None
     for proof in proofs:
-        if proof.status == "removed" or is_tampered(store, proof):
+        if _is_spoilt(store, proof):
             found.append(f"{proof.id} was removed or altered after the claim.")
         if proof.text("exit_code") not in ("", "0"):
             found.append(f"{proof.id} is a failed run (exit code {proof.text('exit_code')}).")

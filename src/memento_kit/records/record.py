@@ -12,7 +12,7 @@ from memento_kit.records.kinds import CLOSED, default_status, kind_at
 from memento_kit.workspace.clock import parse_date
 from memento_kit.workspace.errors import MementoError
 from memento_kit.workspace.text import one_line, shorten
-from memento_kit.workspace.yaml_read import as_list, as_text
+from memento_kit.workspace.yaml_read import as_line, as_list, as_text
 
 COLUMNS = "path, id, kind, title, status, date, area, description, trouble, front"
 ALIASES = {"title": "name", "description": "summary", "look_at": "paths"}
@@ -98,7 +98,7 @@ def read_record(path: str, document: Document, problem: MementoError | None = No
         fields["_repeats"] = document.loaded.repeats
 
     def line(key: str) -> str:
-        return one_line(as_text(fields.get(key, "")))
+        return as_line(fields.get(key, ""))
 
     title, description = line("title"), line("description")
     if not title or not (description or "id" in fields):

@@ -153,9 +153,8 @@ def _signs_for_next_rung(store: Store, register: Register) -> list[str]:
             elif one.counts["missed"] >= _REPEATED:
                 signs.append(f"The written rule {one.id} was missed {one.counts['missed']} times.")
     if store.workspace.config.rung == 1:
-        notes, frictions = (
-            since_then(store.notes(), kinds) for kinds in (NOTE_KINDS, ("friction",))
-        )
+        standing = store.notes()
+        notes, frictions = since_then(standing, NOTE_KINDS), since_then(standing, ("friction",))
         if len(frictions) >= _REPEATED or len(notes) >= _ENOUGH_NOTES:
             found = f"{count(len(notes), 'note')} ({count(len(frictions), 'friction')})"
             signs.append(

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from memento_kit.workspace.errors import MementoError, one_of
 from memento_kit.workspace.text import one_line
-from memento_kit.workspace.yaml_read import as_list, as_text
+from memento_kit.workspace.yaml_read import as_line, as_list, as_text
 
 CONFIG_PATH = "memento/config.yml"
 FORMAT = 1
@@ -61,10 +61,6 @@ def _choices(known: Collection[str], what: str) -> Callable[[Any], tuple[str, ..
     return lambda value: tuple(dict.fromkeys(one_of(item, known, what) for item in as_list(value)))
 
 
-def _line(value: Any) -> str:
-    return one_line(as_text(value))
-
-
 def _packages(value: Any) -> tuple[str, ...]:
     globs = tuple(glob.replace("\\", "/").rstrip("/") for glob in as_list(value))
     for glob in globs:
@@ -75,7 +71,7 @@ def _packages(value: Any) -> tuple[str, ...]:
 
 
 def _source(value: Any) -> str:
-    if "${{" in (source := _line(value)):  # A workflow would evaluate it.
+    if "${{" in (source := as_line(value)):  # A workflow would evaluate it.
         raise MementoError(
             "install_from cannot hold `${{`.", hint="Give a plain URL or path for pip."
         )
@@ -85,7 +81,7 @@ def _source(value: Any) -> str:
 _READERS: dict[str, Callable[[Any], Any]] = {
     "format": _format,
     "rung": _rung,
-    "name": _line,
+    "name": as_line,
     "assistants": _choices(ASSISTANT_NAMES, "assistant"),
     "one_way_doors": lambda value: tuple(dict.fromkeys(map(one_line, as_list(value, False)))),
     "ids": _choice(("sequential", "random"), "id style"),

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from memento_kit.workspace.errors import CONFLICT, MementoError
-from memento_kit.workspace.text import split_lines
+from memento_kit.workspace.text import one_line, split_lines
 
 MAX_DEPTH = 20
 PROSE_KEYS = frozenset(
@@ -167,6 +167,10 @@ def as_text(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key}: {as_text(item)}" for key, item in value.items())
     return ", ".join(map(as_text, value)) if isinstance(value, list) else str(value or "")
+
+
+def as_line(value: Any) -> str:
+    return one_line(as_text(value))
 
 
 def as_list(value: Any, commas: bool = True) -> list[str]:
