@@ -3,13 +3,18 @@ SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := .venv/$(SCRIPTS)
 LOWEST := build/lowest/$(SCRIPTS)
 
-.PHONY: demo test test-lowest snapshots lint docs bench revision
+.PHONY: demo test test-assistants test-lowest snapshots lint docs bench revision
 
 demo: .venv/runtime.stamp
 	@$(BIN)/python scripts/demo.py
 
 test: .venv/development.stamp
 	$(BIN)/python -m pytest -n auto
+
+# They run where only loopback exists, so that no assistant can reach its maker. Linux only.
+test-assistants: .venv/development.stamp build/assistants/installed.stamp
+	unshare $(if $(filter 0,$(shell id -u)),,--map-root-user) --net --pid --fork --mount-proc \
+		sh -c 'ip link set lo up && $(BIN)/python -m pytest tests/live $(or $(ARGS),-n auto)'
 
 test-lowest:
 	$(PYTHON) -m venv --clear build/lowest
@@ -35,6 +40,12 @@ docs: .venv/runtime.stamp
 
 revision: .venv/runtime.stamp
 	$(BIN)/python scripts/revision.py
+
+build/assistants/installed.stamp: tests/live/versions.txt
+	@node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' || \
+		(echo "The assistants need Node.js 22 or later." && exit 1)
+	npm install --silent --no-save --ignore-scripts --prefix build/assistants $$(cat $<)
+	touch $@
 
 .venv/runtime.stamp: pyproject.toml requirements-dev.txt
 	test -d $(BIN) || $(PYTHON) -m venv .venv

@@ -5,6 +5,7 @@ Usage: reading.py [meaning]
 With `meaning`, the workspace searches by meaning, which needs that extra.
 
 shop/ holds the 279 notes of an invented web shop, and five jobs that each need six of them.
+It also has prompts with and without a note, for the hook that reads them.
 """
 
 import json
@@ -14,6 +15,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from workspaces import commit, git, write
+
+from memento_kit.memory.task_notes import notes_for_prompt
+from memento_kit.records.store import Store
+from memento_kit.workspace.root import open_workspace
 
 SHOP = Path(__file__).parent / "shop"
 FOCUS = "memento/memory-prosthesis/working-context/CURRENT_FOCUS.md"
@@ -50,6 +55,21 @@ def ways_to_start(job):
     }
 
 
+def prompt_scores(root):
+    """What the hook on a prompt offers, for prompts that have a note and for those that have none."""
+    prompts = json.loads((SHOP / "prompts.json").read_text("utf-8"))
+    store = Store(open_workspace(root))
+    found = [
+        title in [note.title for note in notes_for_prompt(store, prompt)]
+        for prompt, title in prompts["with_a_note"].items()
+    ]
+    silent = [not notes_for_prompt(store, prompt) for prompt in prompts["without"]]
+    return (
+        f"The hook on a prompt gave the note for {sum(found)} of {len(found)}, "
+        f"and was silent for {sum(silent)} of {len(silent)} that have none."
+    )
+
+
 def main():
     jobs = json.loads((SHOP / "jobs.json").read_text("utf-8"))
     results = {}
@@ -57,6 +77,7 @@ def main():
         root = Path(scratch, "shop")
         build_shop(root, jobs)
         protocol = sum(len((root / name).read_text("utf-8")) for name in PROTOCOL)
+        print(prompt_scores(root))
         for job in jobs:
             write(root / FOCUS, f"# Current focus\n\n{job['focus']}\n")
             commit(root)

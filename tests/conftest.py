@@ -4,8 +4,12 @@ import shutil
 import pytest
 from support import TODAY, Project
 
+from memento_kit.assistants.catalogue import ASSISTANTS
+
 # Without cached bytecode, each of the thousands of commands would compile the package again.
 UNSET = ("CI", "VISUAL", "NO_COLOR", "PYTHONDONTWRITEBYTECODE")
+# The tests may themselves be run by an assistant.
+UNSET += tuple(assistant.shell_variable for assistant in ASSISTANTS.values())
 
 
 @pytest.fixture(scope="session", autouse=True)

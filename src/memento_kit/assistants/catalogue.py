@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memento_kit.assistants import dialects
-from memento_kit.assistants.dialects import Dialect
+from memento_kit.assistants.dialects import Dialect, Json
 
 SHARED_INSTRUCTIONS = "AGENTS.md"
 SHARED_IMPORT = f"@./{SHARED_INSTRUCTIONS}"  # The form that every assistant with imports follows.
 SHARED_SKILLS = ".agents/skills"
+_MCP_SERVER: Json = {"type": "stdio", "command": "memento", "args": ["mcp"]}
 
 
 class Borrowing(NamedTuple):
@@ -20,22 +21,37 @@ class Borrowing(NamedTuple):
     can_ask: bool
 
 
+class McpEntry(NamedTuple):
+    """How JSON settings start memento's server."""
+
+    section: str = "mcpServers"
+    value: Json = _MCP_SERVER
+    former_values: tuple[Json, ...] = ()  # As earlier releases wrote it.
+    # What a new file starts from, so that the assistant does not rewrite it to add that.
+    new_file: str = "{}\n"
+
+
 class Assistant(NamedTuple):
     label: str
     dialect: Dialect
     signs: tuple[str, ...]  # Paths that show a repository already uses it.
-    hooks_file: str
+    hooks_file: str  # Its settings, or else a plugin.
     mcp_file: str
+    mcp_entry: McpEntry = McpEntry()
+    # Settings that each clone keeps to itself, and the only ones that it reads from a subfolder.
+    local_hooks_file: str = ""
     instructions_file: str = SHARED_INSTRUCTIONS  # Any other is made to import the shared one.
     import_line: str = SHARED_IMPORT  # How that other file does so.
+    import_reminder: str = ""  # Follows that line, for the times when it is not expanded.
     other_instructions_files: tuple[str, ...] = ()  # Read as well, where they exist.
     instructions_settings: tuple[str, ...] = ()  # Keys in `hooks_file` that name other such files.
     skills_folder: str = SHARED_SKILLS
     project_variable: str = ""  # Tells its hooks where the session started.
+    shell_variable: str = ""  # Is set for the commands that it runs.
     borrows: Borrowing | None = None
     override_file: str = ""  # Read in place of its instructions, where it exists.
     instructions_limit: int = 0  # The bytes that it reads of them, if it stops short.
-    after_wiring: str = ""  # What the user must still do before the hooks run.
+    trust_steps: str = ""  # What the user must still do before the hooks run.
 
 
 ASSISTANTS = {
@@ -44,12 +60,17 @@ ASSISTANTS = {
         dialects.CLAUDE,
         signs=("CLAUDE.md", ".claude"),
         hooks_file=".claude/settings.json",
+        local_hooks_file=".claude/settings.local.json",
         mcp_file=".mcp.json",
         instructions_file="CLAUDE.md",
         import_line=f"@{SHARED_INSTRUCTIONS}",
+        # Started in a subfolder, it takes the import for one from outside the project.
+        import_reminder=f"If you were not given {SHARED_INSTRUCTIONS}, read it now. It is beside this file.",
         other_instructions_files=(".claude/CLAUDE.md",),
         skills_folder=".claude/skills",
         project_variable="CLAUDE_PROJECT_DIR",
+        shell_variable="CLAUDECODE",
+        trust_steps="Trust the folder when it asks, and approve the MCP server `memento`.",
     ),
     "codex": Assistant(
         "Codex",
@@ -59,7 +80,9 @@ ASSISTANTS = {
         mcp_file=".codex/config.toml",
         override_file="AGENTS.override.md",
         instructions_limit=32 * 1024,
-        after_wiring="Codex runs these hooks only after you approve each one under /hooks.",
+        shell_variable="CODEX_THREAD_ID",
+        trust_steps="Trust the folder, then approve each hook under /hooks. It skips the "
+        "others without a word.",
     ),
     "cursor": Assistant(
         "Cursor",
@@ -67,6 +90,12 @@ ASSISTANTS = {
         signs=(".cursor", ".cursorrules"),
         hooks_file=".cursor/hooks.json",
         mcp_file=".cursor/mcp.json",
+        # It may start the server in any folder.
+        mcp_entry=McpEntry(
+            value=_MCP_SERVER | {"args": ["mcp", "${workspaceFolder}"]},
+            former_values=(_MCP_SERVER,),
+        ),
+        trust_steps="Trust the workspace, and switch on the MCP server `memento` in its settings.",
         borrows=Borrowing("claude", ("cursor_version",), can_ask=False),
     ),
     "gemini": Assistant(
@@ -78,6 +107,9 @@ ASSISTANTS = {
         instructions_file="GEMINI.md",
         instructions_settings=("fileName", "contextFileName"),
         project_variable="GEMINI_PROJECT_DIR",
+        shell_variable="GEMINI_CLI",
+        trust_steps="Trust the folder when it asks, and start it at the root. In a subfolder "
+        "it runs no hook.",
     ),
     "copilot": Assistant(
         "Copilot",
@@ -86,11 +118,29 @@ ASSISTANTS = {
         hooks_file=".github/hooks/memento.json",
         mcp_file=".mcp.json",
         borrows=Borrowing("claude", ("timestamp", "sessionId", "toolName"), can_ask=True),
+        shell_variable="COPILOT_CLI",
+        trust_steps="Trust the folder when it asks: `copilot -p` does not, and skips the hooks. "
+        "With --sandbox, give --add-dir the folder that memento is installed in.",
+    ),
+    "opencode": Assistant(
+        "opencode",
+        dialects.OPENCODE,
+        signs=("opencode.json", "opencode.jsonc", ".opencode"),
+        hooks_file=".opencode/plugins/memento.js",
+        mcp_file="opencode.json",
+        mcp_entry=McpEntry(
+            "mcp",
+            {"type": "local", "command": ["memento", "mcp"]},
+            new_file='{\n  "$schema": "https://opencode.ai/config.json"\n}\n',
+        ),
+        shell_variable="OPENCODE",
+        trust_steps="Start it afresh. It loads the plugin without asking.",
     ),
 }
 INSTRUCTION_FILES = tuple(sorted({entry.instructions_file for entry in ASSISTANTS.values()}))
+PLUGINS = tuple(entry.hooks_file for entry in ASSISTANTS.values() if not entry.dialect.hook_entry)
 SETTINGS_FILES = sorted(
-    {entry.hooks_file for entry in ASSISTANTS.values()}
+    {entry.hooks_file for entry in ASSISTANTS.values() if entry.dialect.hook_entry}
     | {entry.mcp_file for entry in ASSISTANTS.values()}
 )
 SKILL_FOLDERS = tuple(sorted({entry.skills_folder for entry in ASSISTANTS.values()}))

@@ -22,9 +22,10 @@ class Gate(StrEnum):
 class Trigger(NamedTuple):
     """When an assistant runs a gate: its own name for the event, and for which of its tools."""
 
+    gate: Gate
     event: str
     matcher: str = ""
-    former_matcher: str = ""  # As an earlier release wrote it.
+    former_matchers: tuple[str, ...] = ()  # As earlier releases wrote it.
 
 
 class Command(NamedTuple):
@@ -43,8 +44,8 @@ class Occasion(NamedTuple):
 
 
 class Dialect(NamedTuple):
-    triggers: dict[Gate, Trigger]  # It cannot run a gate that is absent.
-    hook_entry: Callable[[Command], Json]  # What goes into its settings.
+    triggers: tuple[Trigger, ...]  # A gate's chief one comes before its others.
+    hook_entry: Callable[[Command], Json] | None  # What goes into its settings, if they take hooks.
     context_reply: Callable[[Occasion, str], Json]  # Gives the model some text.
     decision_reply: Callable[[Occasion, str, str], Json]  # `ask` or `deny`, with the reason.
     advice_reply: Callable[[Occasion, str], Json]  # Neither stops nor approves a command.
@@ -54,6 +55,14 @@ class Dialect(NamedTuple):
     tells_of_edits_afterwards: bool = False  # The file has changed by the time the hook runs.
     versioned: bool = False  # Its settings need `"version": 1`.
     reads_whole_folder: bool = False  # Every JSON file beside ours may hold hooks.
+    shows_notices: bool = True  # If not, only the model can tell the user something.
+    approves_each_entry: bool = False  # It skips a new or changed entry until the user approves it.
+    delegating_tool: str = ""  # Starts a subagent, whose payloads look like its parent's.
+    compaction_mark: str = ""  # In the transcript, the only sign of an automatic compaction.
+
+    def triggers_of(self, gate: str) -> list[Trigger]:
+        """Empty for a gate that it cannot run."""
+        return [trigger for trigger in self.triggers if trigger.gate == gate]
 
 
 _TIMEOUT_SECONDS = 10
@@ -78,12 +87,16 @@ def _permission(decision: str, reason: str) -> Json:
 
 
 CLAUDE = Dialect(
-    triggers={
-        Gate.BRIEF: Trigger("SessionStart"),
-        Gate.DOORS: Trigger("PreToolUse", "Bash|PowerShell"),
-        Gate.NOTES: Trigger("PreToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit"),
-        Gate.HANDOVER: Trigger("PreCompact", "manual"),
-    },
+    triggers=(
+        Trigger(Gate.BRIEF, "SessionStart"),
+        Trigger(Gate.BRIEF, "SubagentStart"),
+        Trigger(Gate.DOORS, "PreToolUse", "Bash|PowerShell"),
+        Trigger(Gate.NOTES, "PreToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit"),
+        Trigger(Gate.NOTES, "UserPromptSubmit"),
+        Trigger(Gate.NOTES, "PostToolUse", "Bash|PowerShell"),
+        Trigger(Gate.NOTES, "PostToolUseFailure", "Bash|PowerShell"),
+        Trigger(Gate.HANDOVER, "PreCompact", "manual"),
+    ),
     hook_entry=_nested_entry,
     context_reply=lambda occasion, text: _nested(occasion, {"additionalContext": text}),
     decision_reply=lambda occasion, decision, why: _nested(occasion, _permission(decision, why)),
@@ -93,22 +106,27 @@ CLAUDE = Dialect(
     can_ask=True,
 )
 CODEX = CLAUDE._replace(
-    triggers={
-        Gate.BRIEF: Trigger("SessionStart"),
-        Gate.DOORS: Trigger("PreToolUse", "Bash"),
-        Gate.NOTES: Trigger("PreToolUse", "apply_patch"),
-        Gate.HANDOVER: Trigger("PreCompact"),
-    },
-    compaction_reply=lambda text: {"continue": False, "stopReason": text, "systemMessage": text},
+    triggers=(
+        Trigger(Gate.BRIEF, "SessionStart"),
+        Trigger(Gate.BRIEF, "SubagentStart"),
+        Trigger(Gate.DOORS, "PreToolUse", "Bash"),
+        Trigger(Gate.NOTES, "PreToolUse", "apply_patch"),
+        Trigger(Gate.NOTES, "UserPromptSubmit"),
+        Trigger(Gate.NOTES, "PostToolUse", "Bash"),
+        Trigger(Gate.HANDOVER, "PreCompact"),
+    ),
+    compaction_reply=lambda text: {"continue": False, "stopReason": text},
     can_ask=False,  # Its schema admits `ask`, but the command would then simply run.
+    approves_each_entry=True,
 )
 CURSOR = Dialect(
-    triggers={
-        Gate.BRIEF: Trigger("sessionStart"),
-        Gate.DOORS: Trigger("beforeShellExecution"),
-        Gate.NOTES: Trigger("postToolUse", "Read|Write"),
-        Gate.HANDOVER: Trigger("preCompact"),
-    },
+    triggers=(
+        Trigger(Gate.BRIEF, "sessionStart"),
+        Trigger(Gate.DOORS, "beforeShellExecution"),
+        Trigger(Gate.NOTES, "postToolUse", "Read|Write|Shell", ("Read|Write",)),
+        Trigger(Gate.NOTES, "preCompact"),
+        Trigger(Gate.HANDOVER, "preCompact"),
+    ),
     # It has one command for all systems. On Windows it pipes the payload into that command in
     # PowerShell 5.1, which has no `&&` or `||`. It goes on after any exit code but 2.
     hook_entry=lambda command: {"command": command.plain, "timeout": _TIMEOUT_SECONDS},
@@ -121,17 +139,27 @@ CURSOR = Dialect(
     advice_reply=lambda occasion, text: {"user_message": text, "agent_message": text},
     compaction_reply=lambda text: {"user_message": text},
     notice_reply=lambda text: {"user_message": text},
-    can_ask=True,
+    can_ask=False,  # In its default mode, a command runs in spite of `ask`.
     tells_of_edits_afterwards=True,
     versioned=True,
 )
 GEMINI = CLAUDE._replace(
-    triggers={
-        Gate.BRIEF: Trigger("SessionStart"),
-        Gate.DOORS: Trigger("BeforeTool", "run_shell_command"),
-        Gate.NOTES: Trigger("AfterTool", "read_file|write_file|replace"),
-        Gate.HANDOVER: Trigger("PreCompress"),
-    },
+    triggers=(
+        Trigger(Gate.BRIEF, "SessionStart"),
+        Trigger(Gate.BRIEF, "BeforeTool", "invoke_agent"),
+        Trigger(Gate.DOORS, "BeforeTool", "run_shell_command"),
+        Trigger(
+            Gate.NOTES,
+            "AfterTool",
+            "read_file|write_file|replace|run_shell_command|invoke_agent",
+            ("read_file|write_file|replace",),
+        ),
+        Trigger(Gate.NOTES, "BeforeAgent"),
+        Trigger(Gate.NOTES, "BeforeTool", "invoke_agent"),
+        # With no matcher, this event comes before every request.
+        Trigger(Gate.NOTES, "PreCompress", "manual"),
+        Trigger(Gate.HANDOVER, "PreCompress", "manual", ("",)),
+    ),
     hook_entry=lambda command: _nested_entry(command, _TIMEOUT_SECONDS * 1000),  # Milliseconds.
     decision_reply=lambda occasion, decision, why: {"decision": decision, "reason": why},
     # Before a tool, only a denial reaches its model.
@@ -139,13 +167,23 @@ GEMINI = CLAUDE._replace(
     compaction_reply=lambda text: {"systemMessage": text},
     can_ask=False,  # Its `ask` is undocumented.
     tells_of_edits_afterwards=True,
+    delegating_tool="invoke_agent",
+    compaction_mark="<state_snapshot>",
 )
 COPILOT = Dialect(
-    triggers={
-        Gate.BRIEF: Trigger("sessionStart"),
-        Gate.DOORS: Trigger("preToolUse", "bash|powershell"),
-        Gate.NOTES: Trigger("postToolUse", "view|edit|create|apply_patch", "view|edit|create"),
-    },
+    triggers=(
+        Trigger(Gate.BRIEF, "sessionStart"),
+        Trigger(Gate.BRIEF, "subagentStart"),
+        Trigger(Gate.DOORS, "preToolUse", "bash|powershell"),
+        Trigger(
+            Gate.NOTES,
+            "postToolUse",
+            "view|edit|create|apply_patch|bash|powershell",
+            ("view|edit|create|apply_patch", "view|edit|create"),
+        ),
+        Trigger(Gate.NOTES, "userPromptSubmitted"),
+        Trigger(Gate.NOTES, "preCompact"),
+    ),
     hook_entry=lambda command: {
         "type": "command",
         "bash": command.posix,
@@ -161,4 +199,17 @@ COPILOT = Dialect(
     tells_of_edits_afterwards=True,
     versioned=True,
     reads_whole_folder=True,
+    shows_notices=False,
+)
+# Its hooks are the functions of a plugin, which speaks to memento as Claude Code would.
+OPENCODE = CLAUDE._replace(
+    triggers=(
+        Trigger(Gate.BRIEF, "SessionStart"),
+        Trigger(Gate.DOORS, "PreToolUse"),
+        Trigger(Gate.NOTES, "PostToolUse"),
+    ),
+    hook_entry=None,
+    can_ask=False,
+    tells_of_edits_afterwards=True,
+    shows_notices=False,
 )

@@ -1,12 +1,12 @@
 """Which notes a session should hear of, and why."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from memento_kit.memory.context import answers_in
-from memento_kit.memory.lineage import successors
+from memento_kit.memory.lineage import standing_at
 from memento_kit.memory.related_notes import NoteFinder, RelatedNote, Relation
 from memento_kit.mentions import mentioned_paths
 from memento_kit.records.ids import cited_ids
@@ -100,7 +100,7 @@ class Chooser:
             self._finder.related(committed, read_files=False),
         )
         if not request.task:
-            matching = self._standing_at(clearing(store, self._scores, UNASKED))
+            matching = standing_at(store, clearing(store, self._scores, UNASKED))
             for note in islice(matching, _MOST_FOR_FOCUS):
                 yield Choice(note, "matches the focus")
         yield from (Choice(note, "the charter") for note in store.at_paths([CHARTER]))
@@ -143,7 +143,7 @@ class Chooser:
             from memento_kit.search.meaning import mixed
 
             paths = list(mixed(self._store, self._request.task, self._scores, STANDING_NOTES, iter))
-        matching = islice(self._standing_at(paths), _MOST_FOR_TASK + _MOST_LONG_SHOTS)
+        matching = islice(standing_at(self._store, paths), _MOST_FOR_TASK + _MOST_LONG_SHOTS)
         told = set()
         for rank, note in enumerate(matching):
             yield Choice(note, "matches the task", is_long_shot=rank >= _MOST_FOR_TASK)
@@ -159,10 +159,3 @@ class Chooser:
                 if not named.isdisjoint(words(target)):
                     yield Choice(note, f"watches {shorten(target, 60)}", is_long_shot=True)
                     break
-
-    def _standing_at(self, paths: Iterable[str]) -> Iterator[Record]:
-        """Each of these notes if it stands, or else the one that stands in its place."""
-        for path in paths:
-            for note in self._store.at_paths([path]):
-                heirs = [note] if note.standing else successors(self._store, note)
-                yield from (heir for heir in heirs if heir.standing)

@@ -70,7 +70,7 @@ def _why_no_assistant_calls(workspace: Workspace, gate: Gate) -> str:
     reasons = []
     for name in workspace.config.assistants:
         assistant = ASSISTANTS[name]
-        if gate not in assistant.dialect.triggers:
+        if not assistant.dialect.triggers_of(gate):
             continue
         path = assistant.hooks_file
         text = without_comments(text_of(workspace.root / path))

@@ -28,6 +28,7 @@ from memento_kit.records.store import Store
 from memento_kit.text import printable
 from memento_kit.workspace.files import FILE_LIMIT, within_limit
 from memento_kit.workspace.root import find_root, open_workspace
+from memento_kit.workspace.sightings import note_sighting
 from memento_kit.workspace.streams import forgiving, prepare_streams
 
 # Python exits 1 when it cannot even start, so only this code stops a commit.
@@ -110,7 +111,7 @@ def _answer(gate: str, assistant: str) -> Reply:
             raise
         # An assistant shows nobody the stderr of a hook that exits 0.
         print(_failure(gate, error), file=sys.stderr)
-        return replies.notice(payload, _failure(gate, error))
+        return replies.notice(payload, Gate(gate), _failure(gate, error))
 
 
 def _reply_of(gate: str, payload: Payload) -> Reply:
@@ -119,7 +120,10 @@ def _reply_of(gate: str, payload: Payload) -> Reply:
     guard = Guard(root, gate)
     workspace, sender = guard.workspace, payload.sender
     has_own_hook = sender != payload.wired_for and sender in workspace.config.assistants
-    if has_own_hook or not guard.acts:
+    if has_own_hook:
+        return NO_OPINION
+    note_sighting(workspace, sender, gate)
+    if not guard.acts:
         return NO_OPINION
     if guard.config_trouble and gate != Gate.DOORS:
         raise MementoError(guard.config_trouble)
@@ -139,7 +143,7 @@ def _say_once_that_config_is_broken(guard: Guard, payload: Payload) -> Reply:
         f"memento: {guard.config_trouble} Until that is mended, only the built-in one-way doors "
         "and those of the last commit are shut."
     )
-    return replies.notice(payload, printable(text))
+    return replies.notice(payload, Gate.DOORS, printable(text))
 
 
 def _judge_commit(folder: Path, message_file: Path | None = None) -> int:

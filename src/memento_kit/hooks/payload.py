@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,6 +14,17 @@ _REPLACEMENT_KEYS = (
     ("old_str", "new_str"),
     ("oldString", "newString"),
 )
+_RESULT_KEYS = ("tool_response", "toolResult", "tool_result", "tool_output")
+_OUTPUT_KEYS = (
+    "output",
+    "stdout",
+    "stderr",
+    "llmContent",
+    "textResultForLlm",
+    "text_result_for_llm",
+)
+BRIEF_TAG = "memento_brief"
+_GIVEN_BY_HOOKS = rf"(?s)<(hook_context|{BRIEF_TAG})>.*?</\1>"
 PATCHED_FILE = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.*\S)"
 
 
@@ -37,11 +49,14 @@ class Payload:
             )
         self._arguments = arguments if isinstance(arguments, dict) else {}
         self.event = self.text("hook_event_name", "hookEventName")
-        self.session = self.text("session_id", "sessionId", "conversation_id")
+        # Most assistants give a subagent its parent's session id, and an id of its own beside it.
+        self.subagent = self.text("agent_id", "agentId")
+        self.session = self.subagent or self.text("session_id", "sessionId", "conversation_id")
         self.tool = self.text("tool_name", "toolName")
-        self.folder = Path(
-            self.text("cwd") or "".join(sent.get("workspace_roots", [])[:1])
-        ).absolute()
+        start = self.text("cwd") or "".join(sent.get("workspace_roots", [])[:1])
+        self.folder = Path(start).absolute()
+        # Some shell tools take the folder to run in as an argument.
+        self.command_folder = self.folder / (self.argument("workdir", "dir_path") or "")
 
     def text(self, *keys: str) -> str:
         return _first_text(self._sent, *keys) or ""
@@ -84,6 +99,30 @@ class Payload:
         return str(command)
 
     @property
+    def prompt(self) -> str:
+        """What the user asked for, without the brief that some assistants put in front of it."""
+        return re.sub(_GIVEN_BY_HOOKS, "", self.text("prompt"))
+
+    @property
+    def is_compaction(self) -> bool:
+        return bool(self.text("trigger"))
+
+    @property
+    def delegates(self) -> bool:
+        """Whether the tool starts a subagent that will not be told apart from its parent."""
+        return bool(self.tool) and self.tool == ASSISTANTS[self.sender].dialect.delegating_tool
+
+    @property
+    def has_result(self) -> bool:
+        return any(key in self._sent for key in _RESULT_KEYS)
+
+    @property
+    def output(self) -> str:
+        """What the tool printed."""
+        printed = [self.text("error"), *(self._result.get(key) for key in _OUTPUT_KEYS)]
+        return "\n".join(text for text in printed if text and isinstance(text, str))
+
+    @property
     def files(self) -> list[Path]:
         names = [source.get(key) for source in (self._arguments, self._sent) for key in _PATH_KEYS]
         names += [name for _, name in re.findall(PATCHED_FILE, self.patch)]
@@ -93,7 +132,7 @@ class Payload:
     @property
     def patch(self) -> str:
         """What `apply_patch` was given."""
-        text = self.argument("command", "input", "patch") or ""
+        text = self.argument("command", "input", "patch", "patchText") or ""
         return text if re.search(PATCHED_FILE, text) else ""
 
     @property
@@ -112,7 +151,7 @@ class Payload:
         found = []
         for step in self._steps or [self._arguments]:
             name = _first_text(step, *_PATH_KEYS) or self.argument(*_PATH_KEYS)
-            everywhere = bool(step.get("replace_all") or step.get("allow_multiple"))
+            everywhere = any(map(step.get, ("replace_all", "replaceAll", "allow_multiple")))
             for old_key, new_key in _REPLACEMENT_KEYS:
                 if name and (old := _first_text(step, old_key)) is not None:
                     new = _first_text(step, new_key) or ""
@@ -123,15 +162,19 @@ class Payload:
     def is_edit(self) -> bool:
         """Whether the tool changes a file, and is not known to have failed."""
         result = self._result
-        if result.get("error") or result.get("resultType", "success") != "success":
+        verdict = _first_text(result, "resultType", "result_type") or "success"
+        if result.get("error") or verdict != "success":
             return False
         writes = self.content is not None or self.argument("new_source") is not None
         return writes or bool(self.patch or self.replacements)
 
     @property
     def _result(self) -> dict[str, Any]:
-        result = self._sent.get("tool_response") or self._sent.get("toolResult")
-        return result if isinstance(result, dict) else {}
+        result = next(filter(None, map(self._sent.get, _RESULT_KEYS)), None)
+        if result is self._sent.get("tool_output") and isinstance(result, str):
+            with suppress(ValueError):  # Cursor sends JSON inside a string.
+                result = json.loads(result)
+        return result if isinstance(result, dict) else {"output": result}
 
     @property
     def reported_texts(self) -> tuple[str, str] | None:

@@ -1,5 +1,9 @@
-"""What one session has already been told."""
+"""What one session has already been told.
 
+A topic is the path of a note or a file, or else a word after a slash, for what the user was told.
+"""
+
+import os
 import re
 import time
 from contextlib import suppress
@@ -27,6 +31,39 @@ class Session:
                 file.write("".join(f"{topic}\n" for topic in new))
                 return new
         return []
+
+    def forget_notes(self) -> None:
+        """A compacted session has lost its notes. The user has not forgotten a reminder."""
+        if self._file:
+            with suppress(OSError):
+                told = self._file.read_text("utf-8").splitlines(keepends=True)
+                kept = [topic for topic in told if topic.startswith("/")]
+                self._file.write_text("".join(kept), "utf-8")
+
+    def forget_notes_if_marked(self, transcript: str, mark: str) -> None:
+        """Look for the sign of a compaction in what the transcript has gained since last time."""
+        if not self._file or not os.path.isfile(transcript):
+            return
+        bookmark = self._file.with_suffix(".read")
+        with suppress(OSError, ValueError), open(transcript, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            file.seek(min(int(bookmark.read_text() or 0), size) if bookmark.exists() else size)
+            if mark.encode() in file.read():
+                self.forget_notes()
+            bookmark.write_text(str(file.tell()))
+
+    def set_aside(self) -> None:
+        """Let a subagent that shares this session's id begin with nothing told."""
+        if self._file and not (aside := self._file.with_suffix(".parent")).exists():
+            with suppress(OSError):
+                self._file.touch()
+                self._file.replace(aside)
+
+    def take_back(self) -> None:
+        """The subagent has ended, and what it was told went with it."""
+        if self._file:
+            with suppress(OSError):
+                self._file.with_suffix(".parent").replace(self._file)
 
     def start_afresh(self) -> None:
         """A compacted session has forgotten what it was told. Sessions long over go too."""

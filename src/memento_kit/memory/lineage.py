@@ -1,5 +1,7 @@
 """Which note replaced which."""
 
+from collections.abc import Iterable, Iterator
+
 from memento_kit.records.ids import normal_id
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
@@ -23,3 +25,11 @@ def chain(store: Store, record: Record) -> list[Record]:
     """The notes before and after this one, oldest first; empty if it stands alone."""
     before, after = _follow(store, record, "supersedes"), successors(store, record)
     return [*reversed(before), record, *after] if before or after else []
+
+
+def standing_at(store: Store, paths: Iterable[str]) -> Iterator[Record]:
+    """Each of these notes if it stands, or else the one that stands in its place."""
+    for path in paths:
+        for note in store.at_paths([path]):
+            heirs = [note] if note.standing else successors(store, note)
+            yield from (heir for heir in heirs if heir.standing)

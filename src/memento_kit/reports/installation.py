@@ -12,9 +12,10 @@ from memento_kit.scaffold.lock import read_lock
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.wiring.assistants import wire_assistants
 from memento_kit.scaffold.wiring.git_hook import GitHook
+from memento_kit.scaffold.wiring.local_settings import wire_local_settings
 from memento_kit.text import listed
 from memento_kit.workspace.blind_spots import BlindSpot
-from memento_kit.workspace.config import NEWER_HINT
+from memento_kit.workspace.config import NEWER_HINT, is_ci
 from memento_kit.workspace.git import GitError
 
 
@@ -47,6 +48,11 @@ def installation_state(store: Store) -> Installation:
             f"{change.path} is not wired as config.yml asks: run `memento upgrade`."
             for change in wire_assistants(workspace, config, lock.wired).changes
         ]
+        if not is_ci() and wire_local_settings(workspace, config).changes:
+            troubles.append(
+                "This clone's own settings lack the hooks that Claude Code needs when it starts "
+                "in a subfolder: run `memento upgrade`."
+            )
     if config.wired and not config.assistants:
         troubles.append("No assistant is wired: `memento upgrade --set assistants=NAME`.")
     troubles += _commit_gate_troubles(store)

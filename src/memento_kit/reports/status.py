@@ -20,6 +20,7 @@ from memento_kit.memory.context import Context
 from memento_kit.memory.note_reviews import notes_to_review
 from memento_kit.records.kinds import Kind
 from memento_kit.records.store import Store
+from memento_kit.reports.hook_runs import HookRuns, hook_runs, never_run
 from memento_kit.reports.installation import installation_state
 from memento_kit.reports.next_rung import signs_for_next_rung
 from memento_kit.reports.tiers import tier_counts
@@ -41,6 +42,7 @@ class WorkspaceStatus(NamedTuple):
     attention: list[str]
     newer_text: bool
     next_rung_evidence: list[str]
+    hooks: dict[str, HookRuns]
 
 
 def _freshness_counts(judged: list[NoteFreshness]) -> dict[Freshness, int]:
@@ -70,6 +72,8 @@ def workspace_status(store: Store, day: date) -> WorkspaceStatus:
     ]
     if errors := errors_among(findings):
         attention.append(f"`memento check` finds {count(len(errors), 'error')}.")
+    hooks = {} if installation.uninstalled else hook_runs(workspace)
+    attention += installation.troubles + never_run(hooks)
     return WorkspaceStatus(
         name=config.name,
         rung=None if installation.uninstalled else config.rung,
@@ -77,7 +81,8 @@ def workspace_status(store: Store, day: date) -> WorkspaceStatus:
         kinds=kinds,
         controls=dict(Counter(assessment.state for assessment in register.assessments)),
         freshness=freshness,
-        attention=attention + installation.troubles,
+        attention=attention,
         newer_text=installation.newer_text,
         next_rung_evidence=[] if installation.uninstalled else signs_for_next_rung(store, register),
+        hooks=hooks,
     )

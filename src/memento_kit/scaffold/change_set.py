@@ -11,7 +11,7 @@ from memento_kit.errors import MementoError
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.scaffold import journal
-from memento_kit.scaffold.changes import Change, FileAction, carry_out, current_text
+from memento_kit.scaffold.changes import Change, FileAction, carry_out, refuse_if_changed
 from memento_kit.scaffold.lock import LOCK_PATH, Lock
 from memento_kit.workspace.config import CONFIG_PATH, Config
 
@@ -106,11 +106,8 @@ class ChangeSet:
 
     def _refuse_if_files_changed(self) -> None:
         for change in self.writes:
-            if change.perform:  # It makes this check itself.
-                continue
-            if current_text(self.store.workspace, change.old_path) != change.before:
-                hint = "Nothing was written. Run the command again."
-                raise MementoError(f"{change.path} changed a moment ago.", hint=hint)
+            if not change.perform:  # That makes this check itself.
+                refuse_if_changed(self.store.workspace, change, "Nothing was written. ")
 
 
 def _unfinished(error: Exception) -> UnfinishedError:

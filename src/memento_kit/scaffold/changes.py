@@ -99,6 +99,13 @@ def as_bytes(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def refuse_if_changed(workspace: Workspace, change: Change, assurance: str = "") -> None:
+    """Refuse a change whose file is no longer what it was worked out from."""
+    if current_text(workspace, change.old_path) != change.before:
+        hint = f"{assurance}Run the command again."
+        raise MementoError(f"{change.path} changed a moment ago.", hint=hint)
+
+
 def carry_out(workspace: Workspace, change: Change) -> None:
     if change.perform:
         change.perform()

@@ -11,7 +11,7 @@ from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from memento_kit.assistants.catalogue import INSTRUCTION_FILES, SKILL_FOLDERS
+from memento_kit.assistants.catalogue import INSTRUCTION_FILES, PLUGINS, SKILL_FOLDERS
 from memento_kit.errors import MementoError
 from memento_kit.workspace.config import NEWER_HINT
 from memento_kit.workspace.files import MIB, RECORD_LIMIT, read_to_search
@@ -96,7 +96,7 @@ def wired_line(path: str, notes: UndoNotes) -> dict[str, Any]:
 
 def _is_managed(path: str) -> bool:
     """Whether memento itself could have written `path`. A lock from a clone may name anything."""
-    if path in INSTRUCTION_FILES or re.fullmatch(_WORKFLOW, path):
+    if path in (*INSTRUCTION_FILES, *PLUGINS) or re.fullmatch(_WORKFLOW, path):
         return True
     may_escape = any(piece in path for piece in ("..", "\\", ":"))
     return path.startswith(_MANAGED_FOLDERS) and path.endswith(".md") and not may_escape

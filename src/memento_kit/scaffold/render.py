@@ -7,6 +7,7 @@ from typing import Any
 
 from memento_kit.assistants.catalogue import (
     ASSISTANTS,
+    PLUGINS,
     SHARED_INSTRUCTIONS,
     SHARED_SKILLS,
     Assistant,
@@ -44,10 +45,23 @@ def render(config: Config, folder: str = ".") -> dict[str, str]:
     for workflow in OUR_WORKFLOWS:
         if workflow in texts:
             texts[workflow_path(workflow, folder)] = texts.pop(workflow)
+    for plugin in PLUGINS:
+        if not _is_wanted(plugin, config):
+            del texts[plugin]
     texts |= skills_for(texts)
     for name in config.assistants:
         texts |= _files_for(ASSISTANTS[name], texts)
     return texts
+
+
+def _is_wanted(plugin: str, config: Config) -> bool:
+    """One plugin serves all gates. Those that are not wired answer nothing."""
+    chosen = [ASSISTANTS[name] for name in config.assistants]
+    return any(
+        assistant.hooks_file == plugin and assistant.dialect.triggers_of(gate)
+        for assistant in chosen
+        for gate in config.wired
+    )
 
 
 def _render_templates(answers: dict[str, Any]) -> dict[str, str]:
@@ -75,5 +89,6 @@ def _files_for(assistant: Assistant, shared: dict[str, str]) -> dict[str, str]:
         if path.startswith(f"{SHARED_SKILLS}/")
     }
     if assistant.instructions_file != SHARED_INSTRUCTIONS:
-        texts[assistant.instructions_file] = f"\n{assistant.import_line}\n\n"
+        paragraphs = filter(None, (assistant.import_line, assistant.import_reminder))
+        texts[assistant.instructions_file] = "\n" + "".join(f"{text}\n\n" for text in paragraphs)
     return texts

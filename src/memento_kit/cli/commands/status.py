@@ -1,11 +1,14 @@
 """memento status"""
 
+from memento_kit.assistants.catalogue import ASSISTANTS
+from memento_kit.assistants.dialects import Gate
 from memento_kit.cli.options import Json, open_store
 from memento_kit.cli.output import say, show_json
+from memento_kit.reports.hook_runs import HookRuns
 from memento_kit.reports.status import WorkspaceStatus, workspace_status
 from memento_kit.reports.tiers import TIERS, kinds_of
 from memento_kit.text import count
-from memento_kit.workspace.clock import today
+from memento_kit.workspace.clock import parse_moment, today
 from memento_kit.workspace.config import RUNGS
 
 _LINES_SHOWN = 12
@@ -15,7 +18,8 @@ def status(as_json: Json = False) -> None:
     """Show the rung, what is stored, and what needs attention."""
     found = workspace_status(open_store(), today())
     if as_json:
-        show_json(found._asdict())
+        hooks = {name: runs._asdict() for name, runs in found.hooks.items()}
+        show_json(found._asdict() | {"hooks": hooks})
         return
     name = found.name or "This project"
     if found.rung is None:
@@ -47,7 +51,18 @@ def _counts(found: WorkspaceStatus) -> dict[str, list[str]]:
     rows["notes on code"] = [
         f"{number} {state}" for state, number in found.freshness.items() if number
     ]
+    for name, runs in found.hooks.items():
+        rows[f"{ASSISTANTS[name].label} hooks"] = _when_they_ran(runs)
     return rows
+
+
+def _when_they_ran(runs: HookRuns) -> list[str]:
+    if not runs.last_ran:
+        return ["never ran in this clone"]
+    parts = [f"last ran {parse_moment(runs.last_ran).astimezone():%Y-%m-%d %H:%M}"]
+    if Gate.DOORS in runs.gates and not runs.gates[Gate.DOORS]:
+        parts.append("but the doors hook never has")
+    return parts
 
 
 def _section(heading: str, lines: list[str]) -> None:

@@ -130,7 +130,7 @@ def _assistant_hooks(workspace: Workspace) -> Iterator[Mechanism]:
 def _hooks_files(workspace: Workspace, assistant: Assistant) -> list[str]:
     if assistant.dialect.reads_whole_folder:
         return _files_in(workspace, posixpath.dirname(assistant.hooks_file), "*.json")
-    return [assistant.hooks_file]
+    return [assistant.hooks_file] if assistant.dialect.hook_entry else []
 
 
 def _workflows(workspace: Workspace) -> Iterator[Mechanism]:

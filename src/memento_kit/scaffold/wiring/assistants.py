@@ -6,7 +6,7 @@ from memento_kit.assistants.catalogue import SETTINGS_FILES
 from memento_kit.errors import MementoError
 from memento_kit.scaffold.changes import Change, current_text, kept, rewrite
 from memento_kit.scaffold.lock import UndoNotes
-from memento_kit.scaffold.wiring.json_settings import rewire_json, with_current_commands
+from memento_kit.scaffold.wiring.json_settings import rewire_json, with_current_entries
 from memento_kit.scaffold.wiring.toml_settings import rewire_toml
 from memento_kit.scaffold.wiring.wanted import Rewired, Wanted, wanted_in
 from memento_kit.workspace.config import Config
@@ -24,30 +24,36 @@ def wire_assistants(
 ) -> Wiring:
     """What it takes to bring the settings files to `config`. Only those in `wired` are unwired.
 
-    With `renew`, an earlier release's command gives way to today's, though it still works.
+    With `renew`, an earlier release's entry gives way to today's, though it still works.
     """
     wiring = Wiring([], dict(wired), [])
     for path in SETTINGS_FILES:
         wanted = wanted_in(path, config)
-        if not wanted.anything and path not in wired:
-            continue
-        try:
-            before = current_text(workspace, path)
-            text = with_current_commands(before, wanted) if renew and before else before
-            after = _rewire(path, text, wired.get(path), wanted)
-        except (ValueError, TypeError, KeyError, RecursionError, MementoError) as error:
-            if not _wired_by_hand(workspace, path, wanted):
-                note = f"left alone: {_cause(error)}"
-                wiring.changes.append(kept(path, note, _advice(path, wanted)))
-        else:
-            wiring.wired[path] = after.undo_notes
-            if after.text != before:
-                wiring.changes.append(rewrite(path, before, after.text))
-            for entry in after.edited:
-                wiring.edited.append(kept(path, f"{entry} stays, since it holds your edits"))
-        if not wanted.anything:
-            del wiring.wired[path]
+        if wanted.anything or path in wired:
+            wire_file(wiring, workspace, path, wanted, renew)
     return wiring
+
+
+def wire_file(wiring: Wiring, workspace: Workspace, path: str, wanted: Wanted, renew: bool) -> None:
+    """Add to `wiring` what it takes to bring one file to what is wanted."""
+    undo_notes = wiring.wired.get(path)
+    try:
+        before = text = current_text(workspace, path)
+        if renew and before and path.endswith(".json"):
+            text = with_current_entries(before, undo_notes, wanted)
+        after = _rewire(path, text, undo_notes, wanted)
+    except (ValueError, TypeError, KeyError, RecursionError, MementoError) as error:
+        if not _wired_by_hand(workspace, path, wanted):
+            note = f"left alone: {_cause(error)}"
+            wiring.changes.append(kept(path, note, _advice(path, wanted)))
+    else:
+        wiring.wired[path] = after.undo_notes
+        if after.text != before:
+            wiring.changes.append(rewrite(path, before, after.text))
+        for entry in after.edited:
+            wiring.edited.append(kept(path, f"{entry} stays, since it holds your edits"))
+    if not wanted.anything:
+        wiring.wired.pop(path, None)
 
 
 def _rewire(path: str, text: str | None, undo_notes: UndoNotes | None, wanted: Wanted) -> Rewired:
@@ -80,4 +86,4 @@ def _wired_by_hand(workspace: Workspace, path: str, wanted: Wanted) -> bool:
         return False
     if wanted.mcp and '"memento"' not in text:
         return False
-    return all(call in text for call in wanted.hooks)
+    return all(slot.call in text and f'"{slot.event}"' in text for slot in wanted.hooks)

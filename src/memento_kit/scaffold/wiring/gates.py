@@ -9,9 +9,11 @@ from memento_kit.governance.verdicts import retire
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.scaffold.change_set import ChangeSet, RecordAction, RecordStep
+from memento_kit.scaffold.lock import Lock
 from memento_kit.scaffold.starters import Starter, gate_starters
 from memento_kit.scaffold.wiring.assistants import wire_assistants
 from memento_kit.scaffold.wiring.git_hook import GitHook, install_git_hooks, remove_git_hooks
+from memento_kit.scaffold.wiring.local_settings import wire_local_settings
 from memento_kit.workspace.config import Config
 from memento_kit.workspace.git import GitError
 from memento_kit.workspace.root import Workspace
@@ -23,7 +25,8 @@ def add_wiring(changes: ChangeSet, config: Config) -> None:
     """Add what it takes to have exactly the gates of `config` wired. An uninstall asks for none."""
     workspace, lock = changes.store.workspace, changes.new_lock
     wiring = wire_assistants(workspace, config, lock.wired, renew=True)
-    changes.files += wiring.changes + wiring.edited
+    local = wire_local_settings(workspace, config, renew=True)
+    changes.files += wiring.changes + wiring.edited + local.changes + local.edited
     lock.wired = wiring.wired
 
     git_hook = GitHook(workspace)
@@ -49,6 +52,7 @@ def add_wiring(changes: ChangeSet, config: Config) -> None:
     rewired = changes.old_lock is not None and changes.old_lock.wired != lock.wired
     if changes.reaches_new_rung or rewired:
         changes.remarks += _left_to_the_user(workspace, config)
+    changes.remarks += _steps_to_trust(changes, config)
 
 
 def _user_retired_commit_gate(changes: ChangeSet) -> bool:
@@ -66,7 +70,7 @@ def _places(workspace: Workspace, config: Config, gate: Gate, git_hook: GitHook)
     if gate is Gate.CI:
         return workflow_paths(workspace.folder) if config.install_from else []
     chosen = [ASSISTANTS[name] for name in config.assistants]
-    return [assistant.hooks_file for assistant in chosen if gate in assistant.dialect.triggers]
+    return [assistant.hooks_file for assistant in chosen if assistant.dialect.triggers_of(gate)]
 
 
 def _register_once(changes: ChangeSet, starter: Starter, places: list[str]) -> None:
@@ -106,7 +110,24 @@ def _left_to_the_user(workspace: Workspace, config: Config) -> list[str]:
         )
     if Gate.COMMIT in config.wired and not workspace.repository:
         remarks.append("This is not a git repository, so there is no git hook.")
-    for name in config.assistants:
-        if ASSISTANTS[name].after_wiring:
-            remarks.append(ASSISTANTS[name].after_wiring)
+    return remarks
+
+
+def _steps_to_trust(changes: ChangeSet, config: Config) -> list[str]:
+    """What the user must do in each assistant that is newly wired, or whose approval is lost."""
+    written = {change.path for change in changes.writes if change.after is not None}
+    lock = changes.old_lock or Lock()
+    remarks = []
+    for name in config.assistants if config.wired else ():
+        assistant = ASSISTANTS[name]
+        path = assistant.hooks_file
+        if path not in written or not assistant.trust_steps:
+            continue
+        if path not in lock.wired and path not in lock.files:
+            remarks.append(f"{assistant.label}: {assistant.trust_steps}")
+        elif assistant.dialect.approves_each_entry:
+            remarks.append(
+                f"{path} changes, and {assistant.label} skips a new or moved hook until it is "
+                f"approved. Everyone who uses it must do so again. {assistant.trust_steps}"
+            )
     return remarks

@@ -76,13 +76,28 @@ def blank_inside(text: str, path: KeyPath) -> str | None:
     return None if container.members else text[container.opening + 1 : container.closing]
 
 
+def _written(value: Any, unit: str) -> str:
+    """A short array of strings goes on one line, where Prettier would put it."""
+    strings = r'\[\n\s*((?:".*",?\n\s*)+)\]'
+    text = json.dumps(value, indent=unit)
+    return re.sub(strings, lambda array: json.dumps(json.loads(array[0])), text)
+
+
+def replace(text: str, path: KeyPath, value: Any) -> str:
+    """Put `value` in the place of the one at `path`."""
+    *parent, key = path
+    member = _container_at(text, parent).members[key]
+    indent = _indent_of_line(text, member.start)
+    written = _written(value, _indent_unit(text)).replace("\n", f"{newline_of(text)}{indent}")
+    return text[: member.value_start] + written + text[member.end :]
+
+
 def insert(text: str, path: KeyPath, key: str | None, value: Any) -> str:
     """Add a last member to the object at `path`, or with no key, to the array there."""
     container = _container_at(text, path)
     unit, newline = _indent_unit(text), newline_of(text)
     outer_indent = _indent_of_line(text, container.opening)
-    # An array of one string goes on one line, where Prettier would put it.
-    member = re.sub(r'\[\n\s*(".*")\n\s*\]', r"[\1]", json.dumps(value, indent=unit))
+    member = _written(value, unit)
     if key:
         member = f"{json.dumps(key)}: {member}"
     lines = "".join(f"\n{outer_indent}{unit}{line}" for line in member.split("\n"))

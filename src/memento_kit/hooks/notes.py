@@ -1,0 +1,148 @@
+"""The notes gate: each note once a session, at the moment when it matters."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from memento_kit.assistants.catalogue import ASSISTANTS
+from memento_kit.assistants.dialects import Gate
+from memento_kit.errors import MementoError
+from memento_kit.governance.gates import GateControls
+from memento_kit.governance.outcomes import Outcome
+from memento_kit.hooks import replies
+from memento_kit.hooks.guarded import Guard
+from memento_kit.hooks.payload import Payload
+from memento_kit.hooks.replies import Answer
+from memento_kit.hooks.session import Session
+from memento_kit.records.index import index_line
+from memento_kit.records.record import Record
+from memento_kit.records.store import Store
+from memento_kit.text import printable, shorten
+
+_PARSING_SECONDS = 0.05
+_MOST_FOR_FILES = 5
+_MOST_FOR_A_PROMPT = 3
+_MOST_FOR_AN_ERROR = 2
+_LOGS = (".log", ".out", ".err", ".txt")
+# These print the project's own text, in which an error's words are no sign of the error.
+_SHOWS_OUR_TEXT = (
+    r"\s*(?:memento (?!evidence|control)|rg |grep |git (?:diff|show|log|grep|blame)\b)"
+)
+
+
+def notes_for(guard: Guard, payload: Payload) -> Answer:
+    session = Session(guard.workspace, payload.session)
+    if payload.is_compaction:
+        session.forget_notes()
+        return Answer()
+    if payload.delegates:
+        if payload.has_result:
+            session.take_back()
+        else:
+            session.set_aside()
+        return Answer()
+    if mark := ASSISTANTS[payload.sender].dialect.compaction_mark:
+        session.forget_notes_if_marked(payload.text("transcript_path"), mark)
+
+    teller = _Teller(guard, session)
+    if payload.prompt.strip():
+        lines = teller.on_prompt(payload.prompt)
+    elif payload.command:
+        lines = teller.on_command(payload)
+    else:
+        lines = _warnings_on_edit(guard, payload) + teller.on_files(payload.files)
+    if lines:
+        reply = replies.context(payload, Gate.NOTES, printable("\n".join(lines)))
+        return Answer(reply, Outcome.PASSED)
+    return Answer(outcome=Outcome.PASSED if teller.saw_new_files else None)
+
+
+class _Teller:
+    """Each method gives lines on the notes that this session has not heard of."""
+
+    def __init__(self, guard: Guard, session: Session) -> None:
+        self._workspace, self._session = guard.workspace, session
+        self.saw_new_files = False
+
+    @cached_property
+    def _store(self) -> Store:
+        return Store(self._workspace)
+
+    def on_prompt(self, prompt: str) -> list[str]:
+        from memento_kit.memory.task_notes import notes_for_prompt
+
+        notes = self._untold(notes_for_prompt(self._store, prompt), _MOST_FOR_A_PROMPT)
+        return self._listing("Notes that may bear on this task", notes)
+
+    def on_command(self, payload: Payload) -> list[str]:
+        from memento_kit.approvals.reading import files_read
+
+        files = files_read(payload.command, payload.command_folder)
+        shows_code = bool(files) and not any(file.suffix in _LOGS for file in files)
+        if shows_code or re.match(_SHOWS_OUR_TEXT, payload.command):
+            return self.on_files(files)
+        return self._on_output(payload.output) + self.on_files(files)
+
+    def _on_output(self, output: str) -> list[str]:
+        from memento_kit.memory.known_errors import notes_on_errors
+
+        if not output.strip():
+            return []
+        # A mark of their own, since hearing of a note is not hearing that its error is back.
+        notes = self._untold(notes_on_errors(self._store, output), _MOST_FOR_AN_ERROR, "error:")
+        ids = ", ".join(note.id for note in notes)
+        return self._listing(f"memento: this happened before: {ids}", notes)
+
+    def on_files(self, files: Iterable[Path]) -> list[str]:
+        paths = self._session.first_time(list(self._paths_in_the_code(files)))
+        if not paths:
+            return []
+        from memento_kit.memory.related_notes import NoteFinder
+
+        self.saw_new_files = True
+        related = [found.note for found in NoteFinder(self._store, may_walk=False).related(paths)]
+        notes = self._untold(related, _MOST_FOR_FILES)
+        lines = self._listing(f"Notes that bear on {shorten(', '.join(paths), 200)}", notes)
+        if notes and len(related) > len(notes):
+            lines.append(f"`memento why PATH` lists all {len(related)}.")
+        return lines
+
+    def _paths_in_the_code(self, files: Iterable[Path]) -> Iterator[str]:
+        for file in dict.fromkeys(files):
+            with suppress(MementoError):
+                if not (path := self._workspace.relative(file)).startswith("memento/"):
+                    yield path
+
+    def _untold(self, notes: list[Record], most: int, prefix: str = "") -> list[Record]:
+        by_topic = {prefix + note.path: note for note in notes}
+        return [by_topic[topic] for topic in self._session.first_time(list(by_topic), most)]
+
+    def _listing(self, heading: str, notes: list[Record]) -> list[str]:
+        if not notes:
+            return []
+        from memento_kit.memory.stale_marks import StaleMarks
+
+        marks = StaleMarks(self._workspace, notes, _PARSING_SECONDS)
+        lines = [shorten(index_line(note, marks.word(note)), 300) for note in notes]
+        return [f"{heading} (`memento show ID`):", *lines]
+
+
+def _warnings_on_edit(guard: Guard, payload: Payload) -> list[str]:
+    """A line for each control that the edit breaks."""
+    if not payload.is_edit or not guard.store.controls_with_patterns():
+        return []
+    from memento_kit.governance.enforcement.edits import controls_watching, judge_edits
+    from memento_kit.hooks.edits import EditReader
+
+    reader = EditReader(guard.workspace, payload)
+    if not (controls := controls_watching(guard.store, reader.paths)):
+        return []
+    lines = []
+    for firing in judge_edits(guard.workspace, controls, reader.edits()):
+        firing.log(guard.workspace, Outcome.PASSED)
+        is_refused = firing.stops and GateControls(guard.store, Gate.COMMIT).acts
+        consequence = " A commit with it will be refused." if is_refused else ""
+        lines.append(f"memento: this edit breaks {firing}.{consequence}")
+    return lines
