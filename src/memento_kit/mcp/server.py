@@ -1,7 +1,9 @@
 """The stdio server: the reading tools, and one that proposes a note."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, Elicit, ElicitationResult, MCPServer, Resolve
@@ -12,6 +14,8 @@ from pydantic import BaseModel, Field
 from memento_kit import __version__
 from memento_kit.errors import MementoError
 from memento_kit.mcp.arguments import as_the_schema_asks
+from memento_kit.mcp.roots import enter_workspace
+from memento_kit.mcp.stdio import serve_stdio
 from memento_kit.mcp.tools import READERS, RESULT_LIMIT
 from memento_kit.memory import inbox
 from memento_kit.memory.note_fields import NoteFields
@@ -38,17 +42,23 @@ def _worded_for_a_tool(error: MementoError) -> str:
     return f"{error.field}: {text}" if error.field else text
 
 
+@contextmanager
+def _as_tool_errors() -> Iterator[None]:
+    """Raise refusals as ToolError, since the SDK hides any other error's message."""
+    try:
+        yield
+    except MementoError as error:
+        raise ToolError(shorten(_worded_for_a_tool(error), _LONGEST_ERROR)) from None
+    except (OSError, UnicodeError) as error:
+        raise ToolError(shorten(str(error), _LONGEST_ERROR)) from None
+
+
 def _with_tool_errors(tool: Callable[..., Any]) -> Callable[..., Any]:
-    """`tool`, raising its refusals as ToolError, since the SDK hides any other error's message."""
 
     @wraps(tool)
     def wrapped(*args: Any, **kwargs: Any) -> Any:
-        try:
+        with _as_tool_errors():
             return tool(*args, **kwargs)
-        except MementoError as error:
-            raise ToolError(shorten(_worded_for_a_tool(error), _LONGEST_ERROR)) from None
-        except (OSError, UnicodeError) as error:
-            raise ToolError(shorten(str(error), _LONGEST_ERROR)) from None
 
     return wrapped
 
@@ -114,17 +124,28 @@ def _description(tool: Callable[..., str]) -> str:
 class _ForgivingServer(MCPServer):
     """Takes what an assistant plainly meant, while the schemas that it sends stay short."""
 
+    def __init__(self, start: Path) -> None:
+        super().__init__(
+            "memento", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
+        )
+        self._start = start
+
+    async def run_stdio_async(self) -> None:
+        await serve_stdio(self._lowlevel_server)
+
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        with _as_tool_errors():
+            if question := await enter_workspace(self._start, context):
+                return question
         for tool in await self.list_tools():
             if tool.name == name:
                 arguments = as_the_schema_asks(arguments, tool.input_schema["properties"])
         return await super().call_tool(name, arguments, context)
 
 
-def build_server(read_only: bool) -> MCPServer:
-    server = _ForgivingServer(
-        "memento", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING"
-    )
+def build_server(start: Path, read_only: bool) -> MCPServer:
+    """A server for the workspace that holds `start` or, if none does, for one of the client's."""
+    server = _ForgivingServer(start)
     tools = READERS if read_only else READERS | {"propose": propose}
     for name, tool in tools.items():
         hints = ToolAnnotations(

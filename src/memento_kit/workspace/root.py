@@ -205,8 +205,8 @@ def find_root(start: Path) -> Path | None:
     return None
 
 
-def open_workspace(start: Path | None = None, *, stateless: bool = False) -> Workspace:
-    start = start or Path.cwd()
+def required_root(start: Path) -> Path:
+    """The root of the workspace that holds `start`, refused if there is none."""
     if not start.is_dir():
         raise MementoError(f"{start} is not a folder.")
     if not (root := find_root(start)):
@@ -214,6 +214,10 @@ def open_workspace(start: Path | None = None, *, stateless: bool = False) -> Wor
             f"There is no {CONFIG_PATH} in {start} or above it.",
             hint="Run `memento init` at the root of your project.",
         )
-    workspace = Workspace(root, stateless=stateless)
+    return root
+
+
+def open_workspace(start: Path | None = None, *, stateless: bool = False) -> Workspace:
+    workspace = Workspace(required_root(start or Path.cwd()), stateless=stateless)
     _ = workspace.config  # A broken or newer config is refused before anything else is read.
     return workspace
