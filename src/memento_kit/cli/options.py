@@ -65,6 +65,10 @@ LookAt = Annotated[
     list[str] | None,
     flag("PATH", "Code it depends on: file, folder, glob or file::name. Repeatable."),
 ]
+Errors = Annotated[
+    list[str] | None,
+    flag("TEXT", "An error message that should bring the note back. Repeatable.", "--error"),
+]
 Link = Annotated[str | None, flag("URL", "The conversation or page that it came from.")]
 NoteStatus = Annotated[
     str | None, flag("STATUS", "Such as proposed, for a decision not yet agreed.")

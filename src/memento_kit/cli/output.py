@@ -28,7 +28,7 @@ _COLOUR_OF = (
     | {state: _TONE_COLOURS[state.traits.tone] for state in State if state is not State.RETIRED}
 )
 # The fields whose flag is not simply their own name.
-_FLAGS = {"body": "--body or --body-file", "until": "--postpone"}
+_FLAGS = {"errors": "--error", "body": "--body or --body-file", "until": "--postpone"}
 
 
 @cache

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 from memento_kit.errors import MementoError, one_of
 from memento_kit.freshness.fingerprints import watch_fields
 from memento_kit.freshness.tree import Tree
-from memento_kit.frontmatter.read import as_list, as_text, key_name, load_mapping, load_value
+from memento_kit.frontmatter.read import as_text, key_name, load_mapping, load_value
 from memento_kit.importers.drafts import Draft, Reading
 from memento_kit.memory.guess import guess_kind
 from memento_kit.memory.note_fields import checked_field, status_named
 from memento_kit.records.document import PROSE_KEYS
 from memento_kit.records.kinds import NOTE_KINDS, Kind, kind_named
+from memento_kit.records.record import list_under
 from memento_kit.text import line_at, with_line_feeds
 from memento_kit.workspace.files import digest
 from memento_kit.workspace.root import Workspace
@@ -27,6 +28,7 @@ _KEYS = (
     "status",
     "date",
     "look_at",
+    "errors",
     "title",
     "area",
     "description",
@@ -152,7 +154,8 @@ def _draft(
 
 
 def _check_key_and_type(key: str, value: Any) -> None:
-    if one_of(key, _KEYS, "key") not in ("look_at", "always") and not isinstance(value, str):
+    must_be_text = one_of(key, _KEYS, "key") not in ("look_at", "errors", "always")
+    if must_be_text and not isinstance(value, str):
         raise MementoError(f"{key} must be text.", hint="Put quotes round it.")
 
 
@@ -166,5 +169,5 @@ def _checked_value(workspace: Workspace, kind: Kind | None, key: str, value: Any
     """One value as it is stored. `kind` is None if it was refused, and then no status is judged."""
     if key == "status":  # A closed one is taken too, since a batch may hold finished work.
         return status_named(kind, value) if kind else None
-    typed = as_list(value) if key == "look_at" else as_text(value)
+    typed = list_under(key, value) if key in ("look_at", "errors") else as_text(value)
     return checked_field(workspace, kind or Kind.FACT, key, typed)

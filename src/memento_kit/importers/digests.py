@@ -22,6 +22,8 @@ SOURCE_KEYS = (
 
 # Keys that follow the source too, and are either true or absent.
 SOURCE_FLAGS = ("never_stale",)
+# Lists that follow the source too, and have no place in a digest unless they hold something.
+SOURCE_LISTS = ("errors",)
 
 
 class ImportDigest(NamedTuple):
@@ -40,11 +42,12 @@ class ImportDigest(NamedTuple):
 
 
 def content_digest(fields: Mapping[str, Any], body: str) -> str:
-    """A term or flag that is not among `SOURCE_KEYS` counts only where it has a value."""
+    """A term, flag or list that is not among `SOURCE_KEYS` counts only where it has a value."""
     content: list[Any] = [[as_text(fields.get(key)) for key in SOURCE_KEYS], body_lines(body)]
     other_keys = sorted(key for key in TERM_KEYS if key not in SOURCE_KEYS and fields.get(key))
     content += [[key, as_text(fields[key])] for key in other_keys]
     content += [key for key in SOURCE_FLAGS if as_text(fields.get(key)).lower() == "true"]
+    content += [[key, as_text(fields[key])] for key in SOURCE_LISTS if fields.get(key)]
     return digest(json.dumps(content).encode())
 
 

@@ -14,6 +14,7 @@ from memento_kit.importers.control_updates import ControlUpdater
 from memento_kit.importers.digests import (
     SOURCE_FLAGS,
     SOURCE_KEYS,
+    SOURCE_LISTS,
     ImportDigest,
     content_digest,
     linked_ids,
@@ -159,7 +160,7 @@ class Builder:
 
     def _updated_note(self, draft: Draft, record: Record) -> Document:
         given = draft.fields | self._links_of(draft)
-        keys = _STUB_KEYS if draft.is_stub else (*SOURCE_KEYS, *SOURCE_FLAGS)
+        keys = _STUB_KEYS if draft.is_stub else (*SOURCE_KEYS, *SOURCE_FLAGS, *SOURCE_LISTS)
         changes = {key: given.get(key) or None for key in keys}
         changes["status"] = changes["status"] or draft.kind.default_status
         changes["date"] = changes.get("date") or record.date or None

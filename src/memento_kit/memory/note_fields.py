@@ -9,9 +9,10 @@ from memento_kit.errors import MementoError, in_field, one_of
 from memento_kit.freshness.targets import checked_targets
 from memento_kit.frontmatter.read import is_true
 from memento_kit.memory.areas import checked_area
+from memento_kit.memory.error_text.words import without_colour
 from memento_kit.records.kinds import CLOSED, Kind, Status
 from memento_kit.records.store import checked_title
-from memento_kit.text import one_line
+from memento_kit.text import one_line, with_line_feeds
 from memento_kit.workspace.clock import typed_date
 from memento_kit.workspace.root import Workspace
 
@@ -35,12 +36,13 @@ class NoteFields(NamedTuple):
     source: str | None = None
     always: bool | None = None
     review_by: str | None = None
+    errors: Sequence[str] | None = None
     typed_in: Path | None = None  # The folder that paths run from, if not the current one.
 
 
 # In the order that they are written.
 NOTE_KEYS = (
-    *("title", "status", "area", "description", "look_at"),
+    *("title", "status", "area", "description", "look_at", "errors"),
     *("always", "review_by", "source", "link"),
 )
 
@@ -67,6 +69,8 @@ def checked_field(
             return checked_area(workspace, typed, typed_in) or None
         if key == "look_at":
             return checked_targets(workspace, typed, typed_in) or None
+        if key == "errors":
+            return _only_on_a_note(kind, key, _tidy_errors(typed) or None)
         if key == "source":
             return one_of(typed, Source, "source")
         if key == "always":
@@ -74,6 +78,12 @@ def checked_field(
         if key == "review_by":
             return _only_on_a_note(kind, key, str(typed_date(typed)) if typed.strip() else None)
         return one_line(typed) or None
+
+
+def _tidy_errors(typed: Sequence[str]) -> list[str]:
+    """Each error once, without the colour codes that a paste from a terminal brings along."""
+    errors = (with_line_feeds(without_colour(error)).strip() for error in typed)
+    return list(dict.fromkeys(filter(None, errors)))
 
 
 def _only_on_a_note(kind: Kind, key: str, value: object) -> object:

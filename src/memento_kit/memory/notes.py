@@ -121,6 +121,7 @@ def fields_of(record: Record) -> NoteFields:
         source=record.text("source") or None,
         always=record.is_pinned,
         review_by=record.text("review_by"),
+        errors=record.items("errors"),
     )
 
 

@@ -20,7 +20,7 @@ COLUMNS = (
 )
 # Keys that hand-written files use for ours.
 ALIASES = {"title": "name", "description": "summary", "look_at": "paths"}
-_LIST_KEYS = ("look_at", "supersedes", "evidence", "masked")
+_LIST_KEYS = ("look_at", "supersedes", "evidence", "masked", "errors")
 
 
 class Record:
@@ -130,7 +130,7 @@ class Record:
         return as_text(self.fields.get(key, ""))
 
     def items(self, key: str) -> list[str]:
-        return as_list(self.fields.get(key))
+        return list_under(key, self.fields.get(key))
 
     def as_json(self) -> dict[str, Any]:
         shown: dict[str, Any] = {
@@ -157,6 +157,11 @@ class Record:
         if problem := self.problem:
             shown["problem"] = problem.message
         return shown
+
+
+def list_under(key: str, value: Any) -> list[str]:
+    """A key's value as a list. Commas part the items of one line, except in an error message."""
+    return as_list(value, commas=key != "errors")
 
 
 def file_stem(path: str) -> str:

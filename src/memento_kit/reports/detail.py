@@ -108,7 +108,11 @@ def detail_lines(found: Detail) -> list[Line]:
     hidden = _SHOWN_ELSEWHERE | _FOR_MEMENTO_ALONE
     if record.is_in_place:
         hidden |= _OF_THE_READING
-    lines += [(key, record.text(key)) for key in record.fields if key not in hidden]
+    for key in record.fields:
+        if key == "errors":  # One to a line, since commas would not tell them apart.
+            lines += [("error", error) for error in record.items(key)]
+        elif key not in hidden:
+            lines.append((key, record.text(key)))
     if found.freshness and found.freshness.targets:
         lines.append(("freshness", found.freshness.state))
     lines += [(label.lower(), text) for label, text in found.evidence]

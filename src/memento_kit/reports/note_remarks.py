@@ -1,11 +1,17 @@
 """What someone should hear after they wrote or proposed a note."""
 
+from collections.abc import Iterable
+
 from memento_kit.freshness.fingerprints import whole_file_remarks
+from memento_kit.memory.error_text.signatures import signatures_of
 from memento_kit.memory.lineage import successors
 from memento_kit.memory.notes import missing_targets
 from memento_kit.records.kinds import Status, kind_named
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
+from memento_kit.text import one_line, shorten
+
+_LONGEST_ERROR_SHOWN = 80
 
 
 def guess_remark(kind: str) -> str:
@@ -25,6 +31,16 @@ def missing_code_remarks(note: Record) -> list[str]:
         for target in missing_targets(note)
     ]
     return [*not_found, *whole_file_remarks(note)]
+
+
+def general_error_remarks(errors: Iterable[str]) -> list[str]:
+    """A sentence on each error that can never bring its note back."""
+    return [
+        f'The error "{shorten(one_line(error), _LONGEST_ERROR_SHOWN)}" is too short or general ever '
+        "to match. Give the line that sets this failure apart; numbers and paths do not count."
+        for error in errors
+        if error.strip() and not signatures_of(error)
+    ]
 
 
 def closing_remarks(store: Store, note: Record) -> list[str]:

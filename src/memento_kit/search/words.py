@@ -14,7 +14,10 @@ from memento_kit.search.terms import indexed, without_accents
 
 NO_LIMIT = -1  # As SQLite spells it.
 _MOST_TERMS = 64
-_TOLD_KEYS = ("look_at", "failure_criterion", "review_when", "reason", "lesson", "note", "command")
+_TOLD_KEYS = (
+    *("look_at", "errors", "failure_criterion", "review_when"),
+    *("reason", "lesson", "note", "command"),
+)
 _TOLD_IN_HISTORY = ("reason", "lesson", "evidence", "note")
 _WORDS = DerivedTable(
     "words",

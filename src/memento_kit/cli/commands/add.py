@@ -11,6 +11,7 @@ from memento_kit.cli.options import (
     Area,
     Body,
     Description,
+    Errors,
     Json,
     Link,
     LookAt,
@@ -27,7 +28,12 @@ from memento_kit.memory import inbox, notes
 from memento_kit.memory.note_fields import NoteFields
 from memento_kit.records.kinds import NOTE_KINDS, Kind, kind_named
 from memento_kit.records.store import Store, checked_title
-from memento_kit.reports.note_remarks import duplicate_remarks, guess_remark, missing_code_remarks
+from memento_kit.reports.note_remarks import (
+    duplicate_remarks,
+    general_error_remarks,
+    guess_remark,
+    missing_code_remarks,
+)
 
 KindArgument = Annotated[
     str | None,
@@ -46,6 +52,7 @@ def add(
     body_file: BodyFile = None,
     area: Area = None,
     look_at: LookAt = None,
+    errors: Errors = None,
     description: Description = None,
     link: Link = None,
     status: NoteStatus = None,
@@ -62,7 +69,7 @@ def add(
     kind = kind and kind_named(kind, NOTE_KINDS)
     title = prompts.given_or_asked(title, "Title", checked_title)
     given = NoteFields(title, None, area, description, look_at, link, status, source)
-    given = given._replace(always=always, review_by=review_by)
+    given = given._replace(always=always, review_by=review_by, errors=errors)
     body = given_body(body, body_file)
     if body is None:
         # So that nobody types a text for a note that would then be refused.
@@ -72,6 +79,7 @@ def add(
     with body_or_editor(body) as text:
         save = _propose if propose else _add
         save(store, kind, given._replace(body=text), as_json)
+    warn(general_error_remarks(errors or ()))
 
 
 def _add(store: Store, kind: str | None, given: NoteFields, as_json: bool) -> None:

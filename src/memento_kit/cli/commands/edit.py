@@ -7,6 +7,7 @@ from memento_kit.cli.options import (
     Area,
     Body,
     Description,
+    Errors,
     Id,
     Json,
     Link,
@@ -21,7 +22,7 @@ from memento_kit.cli.output import remark, warn
 from memento_kit.errors import MementoError
 from memento_kit.memory import notes
 from memento_kit.memory.note_fields import NoteFields
-from memento_kit.reports.note_remarks import missing_code_remarks
+from memento_kit.reports.note_remarks import general_error_remarks, missing_code_remarks
 from memento_kit.reports.stale_remarks import stale_remarks
 
 
@@ -32,6 +33,7 @@ def edit(
     body_file: BodyFile = None,
     area: Area = None,
     look_at: LookAt = None,
+    errors: Errors = None,
     description: Description = None,
     link: Link = None,
     status: NoteStatus = None,
@@ -41,12 +43,13 @@ def edit(
 ) -> None:
     """Change a note or a plan, by flags or in your editor.
 
-    An empty value, as in --area '', takes a key out. --look-at replaces the whole list.
+    An empty value, as in --area '', takes a key out. --look-at and --error replace the
+    whole list.
     """
     store = open_store()
     body = given_body(body, body_file)
     given = NoteFields(title, body, area, description, look_at, link, status)
-    given = given._replace(always=always, review_by=review_by)
+    given = given._replace(always=always, review_by=review_by, errors=errors)
     if given != NoteFields():
         record = notes.edit(store, name, given)
     elif prompts.interactive():
@@ -57,6 +60,7 @@ def edit(
     announce(record, f"Saved {record.id}: {record.path}", as_json)
     if look_at:
         warn(missing_code_remarks(record))
+    warn(general_error_remarks(errors or ()))
     if prompts.interactive() and not as_json:
         from memento_kit.cli.stale_notes import offer_to_verify
 

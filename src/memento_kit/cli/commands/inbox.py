@@ -48,7 +48,7 @@ def inbox(context: typer.Context, as_json: Json = False) -> None:
 def _show(proposal: proposals.Proposal) -> None:
     written = proposal.record
     say(f"\n{proposal.key}  {proposal.kind}  {written.title}", stress=proposal.kind, hang=2)
-    for key in ("source", "link", "date", "area", "description", "look_at"):
+    for key in ("source", "link", "date", "area", "description", "look_at", "errors"):
         if text := written.text(key):
             say(f"  {key}: {text}", hang=4)
     verbatim(f"\n{proposal.body}")

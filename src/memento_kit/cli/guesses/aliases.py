@@ -93,6 +93,7 @@ FLAGS = _by_word(
         "--from-file -F": ("--body-file",),
         "--stdin": ("--body-file=-",),
         "--folder --dir --scope": ("--area",),
+        "--errors": ("--error",),
         "--url": ("--link",),
         "--state": ("--status",),
         "--open": ("--status=open",),

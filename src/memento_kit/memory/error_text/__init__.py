@@ -1,0 +1,1 @@
+"""Reading error messages: their words, how telling they are, and where a note quotes one."""
