@@ -5,7 +5,7 @@ import shutil
 import pytest
 from support import Project, posix_only
 
-from memento_kit.governance.gates import why_it_cannot_act
+from memento_kit.governance.gate_health import why_it_cannot_act
 from memento_kit.workspace.root import open_workspace
 
 pytestmark = posix_only

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from support import CHECKOUT, Project
 
-from memento_kit.governance.gates import why_it_cannot_act
+from memento_kit.governance.gate_health import why_it_cannot_act
 from memento_kit.scaffold import journal
 from memento_kit.scaffold.changes import carry_out
 from memento_kit.scaffold.render import render

@@ -15,7 +15,7 @@ from memento_kit.governance.ci.evidence import coverage, pulled_runs, pulls_by_p
 from memento_kit.governance.ci.pulls import Pull
 from memento_kit.governance.ci.workflows import workflows_of
 from memento_kit.governance.control import Control
-from memento_kit.governance.gates import why_it_cannot_act
+from memento_kit.governance.gate_health import why_it_cannot_act
 from memento_kit.governance.places import Places, Presence
 from memento_kit.governance.roster import open_control, roster_of
 from memento_kit.governance.runs import Run, Runs, SharedRuns, load_runs, whose

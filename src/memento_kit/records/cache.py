@@ -14,17 +14,18 @@ from memento_kit.records.document import Document
 from memento_kit.records.ids import cited_ids
 from memento_kit.records.record import read_record
 from memento_kit.records.rows import forget, insert
-from memento_kit.records.scan import UNSETTLED, record_folders, scan, settled_signature
+from memento_kit.records.scan import UNSETTLED, digest_of, record_folders, scan, settled_signature
 from memento_kit.records.source_tables import SourceTables
 from memento_kit.workspace import files
 from memento_kit.workspace.root import Workspace
 
 T = TypeVar("T")
 # Raise the last number when the tables, or what is read into them, change within a version.
-_FILE = f"cache/records-{__version__}-9.sqlite"
+_FILE = f"cache/records-{__version__}-10.sqlite"
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature, checksum) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS whole_scan (digest);
 CREATE TABLE IF NOT EXISTS records (
     n INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, id TEXT COLLATE NOCASE, kind, title,
     status, date, area, description, problem, front, repeats, stem TEXT COLLATE NOCASE,
@@ -95,23 +96,21 @@ class Cache:
 
     def _refresh(self, db: sqlite3.Connection) -> None:
         workspace, only = self._workspace, self._only
-        bounds = (f"{only}/", f"{only}0") if only else ("", "\U0010ffff")
-        known = dict(
-            db.execute("SELECT path, signature FROM files WHERE path BETWEEN ? AND ?", bounds)
-        )
-        # Scanned second, so that a file just cached by another process is not taken for gone.
+        newest = db.execute("SELECT max(n) FROM records").fetchone()[0] or 0
         found = scan(workspace, [only] if only else record_folders(workspace))
         sources = None if only else SourceTables(workspace, db, ours=found)
-        are_ours_current = found == known and UNSETTLED not in known.values()
-        if are_ours_current and (not sources or sources.are_current):
+        if self._matches(db, found) and (not sources or sources.are_current):
             return
-        changed = [path for path, sign in found.items() if not sign or known.get(path) != sign]
         # Files are read inside the transaction, so a slow process cannot undo a quicker one's work.
         with transaction(db):
-            for path in known.keys() - found.keys():
+            known = self._known(db)
+            # What another process has cached since the scan began must not be taken for gone.
+            late = db.execute("SELECT path FROM records WHERE n > ?", (newest,)).fetchall()
+            for path in known.keys() - found.keys() - {path for (path,) in late}:
                 forget(db, path)
-            for path in sorted(changed):
-                self._read(db, path)
+            for path in sorted(found):
+                if found[path] == UNSETTLED or known.get(path) != found[path]:
+                    self._read(db, path)
             db.execute(
                 "UPDATE records SET id = CASE WHEN (SELECT count(*) FROM records AS other WHERE "
                 "other.unnamed AND other.stem = records.stem) > 1 THEN path ELSE stem END "
@@ -119,6 +118,20 @@ class Cache:
             )
             if sources:
                 sources.catch_up()
+            db.execute("DELETE FROM whole_scan")
+            if not only and _are_same(found, self._known(db)):
+                db.execute("INSERT INTO whole_scan VALUES (?)", (digest_of(found),))
+
+    def _matches(self, db: sqlite3.Connection, found: dict[str, int]) -> bool:
+        """Whether the files are as they were cached. One digest spares reading a row for each."""
+        if self._only:
+            return _are_same(found, self._known(db))
+        return db.execute("SELECT digest FROM whole_scan").fetchone() == (digest_of(found),)
+
+    def _known(self, db: sqlite3.Connection) -> dict[str, int]:
+        bounds = (f"{self._only}/", f"{self._only}0") if self._only else ("", "\U0010ffff")
+        sql = "SELECT path, signature FROM files WHERE path BETWEEN ? AND ?"
+        return dict(db.execute(sql, bounds))
 
     def _read(self, db: sqlite3.Connection, path: str) -> None:
         full = os.path.join(self._workspace.root, path)
@@ -149,6 +162,10 @@ class Cache:
         forget(db, name)
         db.execute("INSERT INTO files VALUES (?, ?, ?)", (name, sign, checksum))
         insert(db, read_record(name, Document(text), problem), cited_ids(text))
+
+
+def _are_same(found: dict[str, int], known: dict[str, int]) -> bool:
+    return found == known and UNSETTLED not in known.values()
 
 
 def placeholders(values: Collection[object]) -> str:

@@ -4,8 +4,10 @@ import os
 import posixpath
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
+from pathlib import Path
+from zlib import crc32
 
 from memento_kit.records.kinds import RECORD_FOLDERS
 from memento_kit.workspace.root import Workspace
@@ -13,8 +15,9 @@ from memento_kit.workspace.root import Workspace
 # Given a folder, it adds its files' signatures to the dict, and the folders to enter to the list.
 FolderScan = Callable[[Workspace, str, dict[str, int], list[str]], None]
 UNSETTLED = 0
-_NOT_RECORDS = ("readme.md", "index.generated.md", "manual_todo.md")
-_INDEXES = ("MEMORY.md", "INDEX.md", "_index.md")  # In this case only: memory.md may be a note.
+_HAS_INODES = os.name == "posix"
+_NOT_RECORDS = {"readme.md", "index.generated.md", "manual_todo.md"}
+_INDEXES = {"MEMORY.md", "INDEX.md", "_index.md"}  # In this case only: memory.md may be a note.
 
 
 def package_folders(workspace: Workspace) -> list[str]:
@@ -82,18 +85,36 @@ def walk(workspace: Workspace, folders: list[str], scan_folder: FolderScan) -> d
 def _scan_folder(
     workspace: Workspace, folder: str, found: dict[str, int], waiting: list[str]
 ) -> None:
-    with os.scandir(workspace.root / folder) as entries:
+    with _listing(workspace.root / folder) as entries:
         for entry in entries:
-            name = entry.name.lower()
-            if _is_passed_over(entry.name, name):
+            name = entry.name
+            lower_name = name.lower()
+            if _is_passed_over(name, lower_name):
                 continue
             if entry.is_dir(follow_symlinks=False):
-                waiting.append(f"{folder}/{entry.name}")
-            elif name.endswith(".md") or entry.is_dir():
+                waiting.append(f"{folder}/{name}")
+            elif lower_name.endswith(".md") or entry.is_dir():
                 try:
-                    found[f"{folder}/{entry.name}"] = signature(entry.stat())
+                    found[f"{folder}/{name}"] = signature(entry.stat())
                 except OSError:
-                    found[f"{folder}/{entry.name}"] = UNSETTLED
+                    found[f"{folder}/{name}"] = UNSETTLED
+
+
+@contextmanager
+def _listing(folder: Path) -> Iterator[Iterator[os.DirEntry[str]]]:
+    """Through an open folder where the system allows it, so that no path is walked for each file."""
+    handle = os.open(folder, os.O_RDONLY) if os.scandir in os.supports_fd else None
+    try:
+        with os.scandir(folder if handle is None else handle) as entries:
+            yield entries
+    finally:
+        if handle is not None:
+            os.close(handle)
+
+
+def digest_of(found: dict[str, int]) -> int:
+    """One number for a whole scan."""
+    return hash((crc32(os.fsencode("\0".join(found))), *found.values()))
 
 
 def _is_passed_over(name: str, lower_name: str) -> bool:
@@ -108,7 +129,7 @@ def is_record_path(path: str) -> bool:
 
 def signature(stat: os.stat_result) -> int:
     # Windows gives no inode in a folder listing, so it cannot take part there.
-    inode = stat.st_ino if os.name == "posix" else 0
+    inode = stat.st_ino if _HAS_INODES else 0
     return hash((stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, inode))
 
 

@@ -6,7 +6,8 @@ from memento_kit.assistants.dialects import Gate
 from memento_kit.errors import MementoError
 from memento_kit.governance.commit_hook import CHANGE_RULES, MESSAGE_RULES
 from memento_kit.governance.enforcement.reach import controls_needing, why_stage_is_idle
-from memento_kit.governance.gates import GateControls, why_it_cannot_act
+from memento_kit.governance.gate_health import why_it_cannot_act
+from memento_kit.governance.gates import GateControls
 from memento_kit.records.store import Store
 from memento_kit.scaffold.lock import read_lock
 from memento_kit.scaffold.render import revision

@@ -9,7 +9,8 @@ from memento_kit.governance.enforcement.firings import (
     is_enforced,
     shows_in_an_edit,
 )
-from memento_kit.governance.gates import GateControls, why_it_cannot_act
+from memento_kit.governance.gate_health import why_it_cannot_act
+from memento_kit.governance.gates import GateControls
 from memento_kit.records.store import Store
 from memento_kit.workspace.config import is_ci
 

@@ -1,0 +1,81 @@
+"""Whether a gate would run in this clone, as far as the files show."""
+
+import os
+import re
+
+from memento_kit.assistants.catalogue import ASSISTANTS
+from memento_kit.assistants.dialects import Gate
+from memento_kit.assistants.managers import (
+    CHECK_WORKFLOW,
+    WEEKLY_WORKFLOW,
+    WORKFLOWS,
+    workflow_path,
+)
+from memento_kit.governance.commit_hook import CommitHook, text_of, without_comments
+from memento_kit.workspace.config import is_ci
+from memento_kit.workspace.root import Workspace
+
+
+def why_it_cannot_act(workspace: Workspace, gate: str) -> str:
+    """A short lower-case reason why a gate would not run here, or nothing if it would."""
+    config = workspace.config
+    if gate not in tuple(Gate):
+        return ""
+    if config.rung < 3:
+        return f"config.yml is at rung {config.rung}, where no gate acts"
+    if gate not in config.wire:
+        return f"{gate} is not in config.yml's `wire`"
+    try:
+        return _why_nothing_calls(workspace, Gate(gate))
+    except OSError as error:
+        return f"{os.path.basename(error.filename or 'its file')} cannot be read"
+
+
+def _why_nothing_calls(workspace: Workspace, gate: Gate) -> str:
+    if gate is Gate.MCP:
+        return ""
+    if gate is Gate.CI:
+        no_check = _why_no_workflow_calls(workspace, CHECK_WORKFLOW, "check")
+        return no_check or _why_no_workflow_calls(workspace, WEEKLY_WORKFLOW, "report")
+    if gate is Gate.COMMIT:
+        # A CI job's clone has no hooks, and nobody commits there.
+        return "" if is_ci() else CommitHook(workspace).why_it_cannot_act()
+    return _why_no_assistant_calls(workspace, gate)
+
+
+def _why_no_assistant_calls(workspace: Workspace, gate: Gate) -> str:
+    reasons = []
+    for name in workspace.config.assistants:
+        assistant = ASSISTANTS[name]
+        if not assistant.dialect.triggers_of(gate):
+            continue
+        path = assistant.hooks_file
+        text = without_comments(text_of(workspace.root / path))
+        if f"memento-hook {gate} {name}" not in text:
+            reasons.append(f"its hook is not in {path}")
+        elif re.search("(?m)^<{7} ", text):
+            reasons.append(f"{path} has conflict markers")
+        elif re.search(r'"disableAllHooks"\s*:\s*true', text):
+            reasons.append(f"{path} disables all hooks")
+        else:
+            return ""
+    return ", and ".join(reasons) or "no assistant in config.yml can run it"
+
+
+def _why_no_workflow_calls(workspace: Workspace, workflow: str, command: str) -> str:
+    path = workflow_path(workflow, workspace.folder)
+    ours = workspace.root / path
+    # Our steps may have moved to a workflow of the user's. One named like ours is another workspace's.
+    workflows = (workspace.boundary / WORKFLOWS).glob("*.y*ml")
+    like_ours = ("memento-", "memento_weekly-")
+    users_own = [file for file in workflows if not file.name.startswith(like_ours)]
+    if workspace.folder != ".":
+        users_own = [file for file in users_own if workspace.folder in text_of(file)]
+    # Until it is upgraded, the workflow of an earlier revision runs both commands.
+    undivided = workspace.root / workflow_path(CHECK_WORKFLOW, workspace.folder)
+    for file in (ours, undivided, *users_own):
+        if re.search(rf"\bmemento {command}\b", without_comments(text_of(file))):
+            return ""
+    if ours.exists():
+        return f"the workflow {path} does not call memento"
+    return f"the workflow {path} is missing"
