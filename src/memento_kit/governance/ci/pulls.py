@@ -23,7 +23,7 @@ _OUTCOMES = {
     _NOT_COUNTED: None,
 }
 _INSTANT = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z"
-_ATTEMPT = re.compile(
+_ATTEMPT = (
     r"(\d{1,20})\t(\d{1,9})\t(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)\t(\w*)\t(\w*)\t(passed|blocked|error|-)"
 )
 
@@ -78,7 +78,7 @@ def read_pulls(text: str) -> list[Pull]:
         raise ValueError(header)
     pulls: list[Pull] = []
     for line in lines:
-        if pulls and (cells := _ATTEMPT.fullmatch(line)):
+        if pulls and (cells := re.fullmatch(_ATTEMPT, line)):
             run_id, number, created, commit, event, outcome = cells.groups()
             attempt = Attempt(int(run_id), int(number), created, commit, event, _OUTCOMES[outcome])
             pulls[-1].attempts.append(attempt)
