@@ -14,7 +14,7 @@ test: .venv/development.stamp
 # They run where only loopback exists, so that no assistant can reach its maker. Linux only.
 test-assistants: .venv/development.stamp build/assistants/installed.stamp
 	unshare $(if $(filter 0,$(shell id -u)),,--map-root-user) --net --pid --fork --mount-proc \
-		sh -c 'ip link set lo up && $(BIN)/python -m pytest tests/live $(or $(ARGS),-n auto)'
+		sh -c 'ip link set lo up && "$$@"' sh $(BIN)/python -m pytest tests/live $(or $(ARGS),-n auto)
 
 test-lowest:
 	$(PYTHON) -m venv --clear build/lowest

@@ -53,7 +53,7 @@ PUSH = "git push -f"
         ("claude", shell(PUSH), ("hookSpecificOutput", "permissionDecision"), "ask"),
         ("codex", shell(PUSH), ("hookSpecificOutput", "permissionDecision"), "deny"),
         ("gemini", shell(PUSH) | {"tool_name": "run_shell_command"}, ("decision",), "deny"),
-        ("cursor", {"command": PUSH}, ("permission",), "ask"),
+        ("cursor", {"command": PUSH}, ("permission",), "deny"),
         (
             "copilot",
             {"toolName": "bash", "toolArgs": json.dumps({"command": PUSH})},

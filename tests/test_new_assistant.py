@@ -65,13 +65,13 @@ def test_its_wired_hook_answers_in_its_dialect(acme, copy):
     (hook,) = json.loads(copy.read(HOOKS))["hooks"]["beforeShellExecution"]
     payload = json.dumps({"command": "make ship", "cwd": str(copy.root)})
     reply = copy.call(["sh", "-c", hook["command"]], stdin=payload, env=acme.env)
-    assert json.loads(reply.stdout)["permission"] == "ask"
+    assert json.loads(reply.stdout)["permission"] == "deny"
 
 
 def test_a_scan_finds_its_hooks(acme):
     found = acme.repo.json("control scan", env=acme.env)
     its_own = [mechanism for mechanism in found if mechanism["kind"] == "Acme Code hook"]
-    assert len(its_own) == 5
+    assert len(its_own) == 6
     unregistered = [mechanism["name"] for mechanism in its_own if not mechanism["control"]]
     assert unregistered == ["stop make tidy"]
 

@@ -6,6 +6,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from scripted_model import MAIN, SUBAGENT, Call
@@ -27,13 +28,15 @@ def texts_in(value):
 class Driver:
     """What all assistants share. A subclass says how one is started, and what its tools take."""
 
+    patience = 180  # Seconds.
+
     def __init__(self, project, model, home):
         self.project, self.model, self.home = project, model, Project(home)
         self.trusts = True
         self.flags = []
         self.printed = ""
         node = Path(shutil.which("node")).parent
-        self.path = os.pathsep.join([Project.BIN, str(node), "/usr/bin", "/bin"])
+        self.path = os.pathsep.join([Project.BIN, str(node), "/usr/bin", "/bin", "/usr/sbin"])
         (home / "tmp").mkdir(parents=True)
 
     def run(self, *calls, prompt="", subagent=(), cwd="", again=False):
@@ -65,7 +68,7 @@ class Driver:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
-            timeout=180,
+            timeout=self.patience,
         )
         self.printed = result.stdout + result.stderr
 
@@ -159,7 +162,9 @@ class Codex(Driver):
 
     def delegate(self):
         def wait(request):
-            started = json.loads(request["input"][-1]["output"])
+            started = json.loads(
+                [item for item in request["input"] if "output" in item][-1]["output"]
+            )
             return Call("wait_agent", {"targets": [started["agent_id"]]}, "multi_agent_v1")
 
         return [Call("spawn_agent", {"message": SUBAGENT}, "multi_agent_v1"), wait]
@@ -230,6 +235,13 @@ class Copilot(Driver):
         # It unpacks itself there, which is too slow to do for each test.
         env["XDG_CACHE_HOME"] = str(PACKAGES.parent / "cache")
         return env | {"COPILOT_MODEL": self.model_name, "COPILOT_AUTO_UPDATE": "false"}
+
+    def compact(self):
+        """It has compacted within seconds, but then waits a minute before it exits."""
+        self.patience = 15
+        with suppress(subprocess.TimeoutExpired):
+            super().compact()
+        self.patience = Driver.patience
 
     def command(self, prompt, again):
         program = PACKAGES / f"@github/copilot-{_MACHINE}/copilot"

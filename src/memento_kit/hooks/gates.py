@@ -24,12 +24,22 @@ def give_brief(guard: Guard, payload: Payload) -> Answer:
     from memento_kit.workspace.clock import today
 
     workspace = guard.workspace
+    if _is_echo(workspace, payload):
+        return Answer()
     text = brief_as_text(gather_brief(Store(workspace), today()))
     if payload.delegates or (payload.subagent and not payload.text("source")):
         return Answer(replies.for_subagent(payload, text), Outcome.PASSED)
     if payload.text("source") != "resume":
         Session(workspace, payload.session).start_afresh()
     return Answer(replies.context(payload, Gate.BRIEF, text), Outcome.PASSED)
+
+
+def _is_echo(workspace: Workspace, payload: Payload) -> bool:
+    """A borrower runs its lender's hook once for each settings file that holds it."""
+    if payload.sender == payload.wired_for or not payload.sent_at:
+        return False
+    briefings = Session(workspace, f"briefed-{payload.session}")
+    return briefings.can_remember and not briefings.first_time([payload.sent_at])
 
 
 def stop_at_doors(guard: Guard, payload: Payload) -> Answer:

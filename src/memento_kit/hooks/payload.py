@@ -47,11 +47,12 @@ class Payload:
             arguments = (
                 json.loads(arguments) if arguments.startswith("{") else {"command": arguments}
             )
-        self._arguments = arguments if isinstance(arguments, dict) else {}
+        self.arguments = arguments if isinstance(arguments, dict) else {}
         self.event = self.text("hook_event_name", "hookEventName")
         # Most assistants give a subagent its parent's session id, and an id of its own beside it.
         self.subagent = self.text("agent_id", "agentId")
         self.session = self.subagent or self.text("session_id", "sessionId", "conversation_id")
+        self.sent_at = str(sent.get("timestamp", ""))
         self.tool = self.text("tool_name", "toolName")
         start = self.text("cwd") or "".join(sent.get("workspace_roots", [])[:1])
         self.folder = Path(start).absolute()
@@ -63,7 +64,7 @@ class Payload:
 
     def argument(self, *keys: str) -> str | None:
         """The first of the tool's arguments by these names that is text."""
-        return _first_text(self._arguments, *keys)
+        return _first_text(self.arguments, *keys)
 
     @property
     def sender(self) -> str:
@@ -91,7 +92,7 @@ class Payload:
         # One harness ignores matchers, so the tool may be any tool.
         if self.tool and not re.search("(?i)bash|shell|terminal", self.tool):
             return ""
-        command = self._arguments.get("command") or self.text("command")
+        command = self.arguments.get("command") or self.text("command")
         if isinstance(command, list):
             from shlex import join
 
@@ -124,7 +125,7 @@ class Payload:
 
     @property
     def files(self) -> list[Path]:
-        names = [source.get(key) for source in (self._arguments, self._sent) for key in _PATH_KEYS]
+        names = [source.get(key) for source in (self.arguments, self._sent) for key in _PATH_KEYS]
         names += [name for _, name in re.findall(PATCHED_FILE, self.patch)]
         names += [_first_text(step, *_PATH_KEYS) for step in self._steps]
         return [self.folder / name for name in names if name and isinstance(name, str)]
@@ -143,13 +144,13 @@ class Payload:
     @property
     def _steps(self) -> list[dict[str, Any]]:
         """The parts of an edit that makes several changes."""
-        steps = self._arguments.get("edits") or self._arguments.get("replacements")
+        steps = self.arguments.get("edits") or self.arguments.get("replacements")
         return [step for step in steps if isinstance(step, dict)] if isinstance(steps, list) else []
 
     @property
     def replacements(self) -> list[Replacement]:
         found = []
-        for step in self._steps or [self._arguments]:
+        for step in self._steps or [self.arguments]:
             name = _first_text(step, *_PATH_KEYS) or self.argument(*_PATH_KEYS)
             everywhere = any(map(step.get, ("replace_all", "replaceAll", "allow_multiple")))
             for old_key, new_key in _REPLACEMENT_KEYS:

@@ -37,7 +37,7 @@ def for_subagent(payload: Payload, text: str) -> Reply:
     marked = f"<{BRIEF_TAG}>\n{text}</{BRIEF_TAG}>"
     if not payload.delegates:
         return context(payload, Gate.BRIEF, marked)
-    task = {"prompt": f"{marked}\n\n{payload.argument('prompt') or ''}"}
+    task = payload.arguments | {"prompt": f"{marked}\n\n{payload.argument('prompt') or ''}"}
     return {"hookSpecificOutput": {"hookEventName": payload.event, "tool_input": task}}
 
 

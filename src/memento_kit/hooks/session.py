@@ -17,6 +17,7 @@ class Session:
     def __init__(self, workspace: Workspace, session_id: str) -> None:
         name = re.sub("[^A-Za-z0-9-]", "_", session_id)[-100:] or "unnamed"
         self._file = workspace.state_file(f"cache/sessions/{name}.txt")
+        self.can_remember = self._file is not None
 
     def first_time(self, topics: list[str], most: int | None = None) -> list[str]:
         """Up to `most` of the topics that are new, now marked as told.

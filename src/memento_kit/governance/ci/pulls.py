@@ -23,9 +23,7 @@ _OUTCOMES = {
     _NOT_COUNTED: None,
 }
 _INSTANT = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z"
-_ATTEMPT = (
-    r"(\d{1,20})\t(\d{1,9})\t(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)\t(\w*)\t(\w*)\t(passed|blocked|error|-)"
-)
+_ATTEMPT = r"(\d{1,20})\t(\d{1,9})\t(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ)\t(\w*)\t(\w*)\t(passed|blocked|error|-)"
 
 
 class Via(StrEnum):
