@@ -1,1 +1,1 @@
-"""Which shell commands need the user's approval."""
+"""What a shell line runs and reads, and whether it needs the user's approval."""

@@ -1,35 +1,70 @@
 """The commands that publish a package."""
 
 import re
-from fnmatch import fnmatchcase
 from itertools import pairwise
 
+from memento_kit.approvals.word_test import WordTest
+
+_SCRIPT_RUNNERS = ("npm", "pnpm", "yarn", "bun")
 _TOOLS_THAT_PUBLISH = (
-    *("npm", "pnpm", "yarn", "yarn npm", "bun", "deno", "lerna", "changeset"),
+    *_SCRIPT_RUNNERS,
+    *(f"{runner} run" for runner in _SCRIPT_RUNNERS),
+    *("npm run-script", "pnpm recursive", "yarn npm"),
+    *("yarn workspaces foreach", "yarn workspaces foreach npm"),
+    *("deno", "jsr", "lerna", "changeset", "vsce"),
     *("cargo", "uv", "poetry", "hatch", "flit", "pdm", "maturin"),
 )
 _COMMANDS = (
     *(f"{tool} publish" for tool in _TOOLS_THAT_PUBLISH),
+    "npm pub",
     "twine upload",
+    "maturin upload",
     "gem push",
     "dotnet nuget push",
     "nuget push",
-    "docker push",
-    "docker image push",
+    *(f"{tool} push" for tool in ("docker", "docker image", "docker manifest", "docker compose")),
+    *(f"{tool} push" for tool in ("docker-compose", "podman", "podman image", "helm")),
 )
-# These programs take their goals in any order.
-_GOALS = {"mvn*": "deploy", "gradle*": "publish(?!ToMavenLocal).*", "docker": "--push"}
+# These programs take their goals in any order. A name also covers its wrapper, such as `mvnw`.
+_GOALS = {
+    "mvn": r"deploy|(.+:)?deploy(-file)?|release:perform",
+    "gradle": r"(.*:)?publish(?!\w*ToMavenLocal)[^:]*",
+    "docker": r"--push(=true)?",
+}
+_IN_EVERY_GOAL = ("deploy", "release:perform", "publish", "--push")
+# The word after one of these is a name, though it may look like a goal or a command.
+_TAKING_A_NAME = {
+    "mvn": {"-pl", "--projects", "-P", "--activate-profiles", "-rf", "-f"},
+    "gradle": {"-x", "--exclude-task", "--task", "--tests", "-p", "--project-dir"},
+    "npm": {"-w", "--workspace", "--prefix"},
+    "pnpm": {"-F", "--filter", "-C", "--dir"},
+    "yarn": {"workspace", "--cwd"},
+}
+_DRY_RUN = {"-h", "--dry-run", "--dry-run=true"}
+_OWN_DRY_RUN = {"cargo": "-n", "gradle": "-m"}
+
+
+def may_publish(line: WordTest) -> bool:
+    """Whether the line holds the words of a command that publishes."""
+    if any(map(line.may_hold, _GOALS)) and any(map(line.may_hold, _IN_EVERY_GOAL)):
+        return True
+    return any(line.may_hold(*command.split()) for command in _COMMANDS)
 
 
 def publishes(words: list[str]) -> bool:
-    program = words[0]
-    if "-h" in words or "--dry-run" in words or (program == "cargo" and "-n" in words):
+    program, *arguments = words
+    tool = next((name for name in _GOALS if program.startswith(name)), program)
+    if _DRY_RUN.intersection(arguments) or _OWN_DRY_RUN.get(tool) in arguments:
         return False
-    goals = [word for before, word in pairwise(words) if before != "-pl"]  # -pl names a module.
-    for pattern, goal in _GOALS.items():
-        if fnmatchcase(program, pattern) and any(re.fullmatch(goal, word) for word in goals):
-            return True
-    return any(_starts_with(words, command.split()) for command in _COMMANDS)
+    naming = _TAKING_A_NAME.get(tool, set())
+    arguments = [
+        word
+        for before, word in pairwise(words)
+        if not naming & {before, word} and not word.startswith("+")  # `+nightly` is a toolchain.
+    ]
+    if tool in _GOALS and any(re.fullmatch(_GOALS[tool], word) for word in arguments):
+        return True
+    return any(_starts_with([program, *arguments], command.split()) for command in _COMMANDS)
 
 
 def _starts_with(words: list[str], wanted: list[str]) -> bool:

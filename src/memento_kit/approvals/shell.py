@@ -1,163 +1,242 @@
 """The commands that a shell line would run, as far as its text shows."""
 
-import re
-from collections.abc import Iterator
-from itertools import dropwhile
+import os
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, islice, product, takewhile
+from pathlib import Path
 from typing import NamedTuple
 
-_TOKEN = re.compile(
-    r"""(?P<skip>(?:[ \t\r]|\\\r?\n)+|\#[^\n]*)
-    | <<-?[ \t]*(?P<quote>['"\\]?)(?P<heredoc>[\w.-]+)['"]?
-    | (?P<redirect>\d*(?:>>|>&|&>>?|<<<|<&|>\||[<>](?!\()))
-    | (?P<end>\$\(|[<>]\(|[;&|\n()`])
-    | (?P<word>(?:'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\$(?!\()|[^\s;&|()`<>'"\\$])+|.)""",
-    re.X | re.S,
+from memento_kit.approvals.grammar import readings
+from memento_kit.approvals.paths import located
+from memento_kit.approvals.statements import PIPES, Statement, Token, rough_tokens, statements
+from memento_kit.approvals.words import (
+    UNKNOWN,
+    Word,
+    expanded,
+    expanded_whole,
+    is_assignment,
+    variables_in,
+    with_escapes_read,
 )
-_QUOTING = r"""(?s)'(?P<single>[^']*)'|"(?P<double>(?:[^"\\]|\\.)*)"|\\(?P<escaped>.)"""
-_SUBSTITUTION = r"(?<!\\)\$\((?P<brackets>[^()]*)\)|(?<!\\)`(?P<backticks>[^`]*)`"
-_WINDOWS_SHELLS = {"pwsh", "powershell", "cmd"}
-_SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish", *_WINDOWS_SHELLS}
-_KEYWORDS = {"if", "then", "else", "elif", "while", "until", "do", "!", "{", "}"}
-# Programs that run the rest of their line, each with its flags that take a value.
-_WRAPPERS = {
-    "sudo": "-u -g", "doas": "-u", "env": "-u -C", "command": "", "exec": "", "time": "", "nohup": "",
-    "nice": "-n", "timeout": "-s -k", "stdbuf": "", "xargs": "-n -I -P -L -d", "npx": "-p", "bunx": "",
-    "uvx": "--from --with", "uv run": "--with --project --directory --python -p --extra --group",
-    "uv tool run": "--from --with",
-    "poetry run": "", "pipx run": "--spec", "pdm run": "", "hatch run": "", "pnpm exec": "",
-    "bundle exec": "", "python -m": "", "py -m": "",
-    "memento evidence run": "--title", "memento control run": "",
-}  # fmt: skip
-_DEEPEST = 5
+from memento_kit.approvals.wrappers import (
+    Wrapped,
+    is_flag,
+    program_name,
+    with_input_as_arguments,
+    wrapped,
+)
+from memento_kit.workspace.git import find_repository
+
+_DECLARING = {"export", "declare", "local", "readonly", "typeset"}
+_GOING_TO = {"cd", "chdir", "Set-Location", "sl"}
+_PUSHING = {"pushd", "Push-Location"}
+_POPPING = {"popd", "Pop-Location"}
+# A line can nest and multiply without end, and a hook must answer.
+_DEEPEST = 20
+_MOST_VARIANTS = 64
+_MOST_SCRIPTS = 1000
 
 
-def program_name(word: str) -> str:
-    """A program's name without its folder, its ending or its version."""
-    name = re.sub(r"(?i)\.(exe|cmd|bat)$|(?<=.)@.*", "", re.split(r"[/\\]", word)[-1])
-    return "memento" if name == "memento_kit" else re.sub(r"^python[\d.]+$", "python", name)
+class Input(NamedTuple):
+    """What a command is given on its standard input, as far as that is known."""
+
+    text: str = ""
+    files: tuple[str, ...] = ()
 
 
-def commands(line: str, depth: int = 0) -> Iterator[list[str]]:
-    """Each simple command as words, out of its wrappers. Text that is only data yields nothing."""
-    if depth < _DEEPEST:
-        for words in _split(line, depth):
-            yield from _unwrap(words, depth)
+class Command(NamedTuple):
+    words: list[str]  # The program's bare name, and its arguments.
+    typed_program: str
+    folder: Path | None  # None if it cannot be known.
+    environment: dict[str, str]  # What is assigned just before the program.
+    input: Input
 
 
-class _Heredoc(NamedTuple):
-    marker: str
-    is_script: bool  # Whether it is fed to a shell.
+class _Shell:
+    """What the earlier commands of a line have left behind."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self.folder = folder
+        self.previous_folder: Path | None = None
+        self.pushed_folders: list[Path | None] = []
+        # Every value that each was given, since any assignment may be in a branch or a loop.
+        self.variables: dict[str, list[str]] = {}
+
+    def subshell(self) -> "_Shell":
+        copy = _Shell(self.folder)
+        copy.previous_folder = self.previous_folder
+        copy.pushed_folders = [*self.pushed_folders]
+        copy.variables = {**self.variables}
+        return copy
+
+    def assign(self, name: str, values: Iterable[str]) -> None:
+        self.variables[name] = list(dict.fromkeys([*values, *self.variables.get(name, [])]))
+
+    def variants(self, words: list[Word]) -> Iterator[dict[str, str]]:
+        """Each set of values that the variables in these words may have."""
+        known = {"PWD": str(self.folder)} if self.folder else {}
+        names = sorted(variables_in(" ".join(word.text for word in words)) & self.variables.keys())
+        for values in islice(product(*(self.variables[name] for name in names)), _MOST_VARIANTS):
+            yield known | dict(zip(names, values, strict=True))
+
+    def follow(self, variants: list[list[str]]) -> None:
+        """Take on the folder that a command leads to."""
+        words = variants[0]
+        is_prefixed = words[0] in ("builtin", "command") and len(words) > 1
+        program, *arguments = words[1:] if is_prefixed else words
+        if program in _PUSHING:
+            self.pushed_folders.append(self.folder)
+        if program in _POPPING and self.pushed_folders:
+            self.previous_folder, self.folder = self.folder, self.pushed_folders.pop()
+        elif program in _GOING_TO | _PUSHING:
+            typed = arguments[-1] if arguments else os.path.expanduser("~")
+            folder = self.previous_folder if typed == "-" else located(typed, self.folder)
+            self.previous_folder, self.folder = self.folder, folder if len(variants) == 1 else None
 
 
-class _Bracket(NamedTuple):
-    opener: str
-    words_before: list[str]
+def commands(line: str, folder: Path | None = None) -> list[Command]:
+    """Each simple command, and then what it wraps. Text that is only data yields nothing."""
+    reader = _Reader()
+    reader.script(line, _Shell(folder), depth=0)
+    return reader.commands
 
 
-def _split(line: str, depth: int) -> Iterator[list[str]]:
-    """The words of each simple command, still in its wrappers."""
-    words: list[str] = []
-    heredocs: list[_Heredoc] = []
-    brackets: list[_Bracket] = []
-    position, redirected = 0, False
-    while token := _TOKEN.match(line, position):
-        position, end = token.end(), token["end"]
-        in_backticks = bool(brackets) and brackets[-1].opener == "`"
-        if token["heredoc"]:
-            is_script = bool(words) and program_name(words[0]) in _SHELLS
-            heredocs.append(_Heredoc(token["heredoc"], is_script))
-        elif token["redirect"]:
-            redirected = True
-        elif token["word"]:
-            yield from _substituted_in(token["word"], depth)
-            if not redirected:
-                words.append(_without_quotes(token["word"]))
-            redirected = False
-        elif end in ("$(", "<(", ">(", "(") or (end == "`" and not in_backticks):
-            brackets.append(_Bracket(end, words))
-            words = []
-            yield ["pushd", "."]  # A `cd` inside brackets ends with them.
-        elif end in (")", "`") and brackets:
-            yield words
-            yield ["popd"]
-            bracket = brackets.pop()
-            words = [] if bracket.opener == "(" else [*bracket.words_before, "$"]
-        elif end:
-            yield words
-            words = []
-            while end == "\n" and heredocs:
-                heredoc = heredocs.pop(0)
-                text, position = _heredoc_text(line, position, heredoc.marker)
-                if heredoc.is_script:
-                    yield from commands(text, depth + 1)
-    yield words
+class _Reader:
+    """Goes through a line as a shell would, and collects the commands in place of running them."""
+
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self._scripts_read = 0
+
+    def script(self, text: str, shell: _Shell, depth: int) -> str:
+        """Read a script in a shell of its own, and return what it prints."""
+        self._scripts_read += 1
+        if depth > _DEEPEST or self._scripts_read > _MOST_SCRIPTS:
+            self._tokens(rough_tokens(text), shell.subshell(), _DEEPEST + 1)
+            return UNKNOWN
+        outputs = [self._tokens(tokens, shell.subshell(), depth) for tokens in readings(text)]
+        return outputs[-1].text.rstrip("\n") or UNKNOWN
+
+    def _tokens(self, tokens: Iterable[Token], shell: _Shell, depth: int) -> Input:
+        """Read each statement, and return what the last one prints."""
+        outer_shells: list[_Shell] = []
+        output, is_piped = Input(), False
+        for statement in statements(tokens):
+            given = output if is_piped else Input()
+            in_pipeline = is_piped or statement.ending in PIPES
+            output = self._statement(
+                statement, shell.subshell() if in_pipeline else shell, given, depth
+            )
+            is_piped = statement.ending in PIPES
+            if statement.ending == "(":
+                outer_shells.append(shell)
+                shell = shell.subshell()
+            elif statement.ending == ")" and outer_shells:
+                shell = outer_shells.pop()
+        return output
+
+    def _statement(self, statement: Statement, shell: _Shell, given: Input, depth: int) -> Input:
+        """Read one statement, and return what it prints."""
+        all_words = [*statement.words, *(redirect.target for redirect in statement.redirects)]
+        outputs = {
+            word: [self.script(script, shell, depth + 1) for script in word.scripts]
+            for word in all_words
+        }
+        variants, output = [], Input()
+        for variables in shell.variants(all_words):
+            words = _arguments(statement.words, variables, outputs)
+            for operator, target in statement.redirects:
+                text = expanded_whole(target, variables, outputs[target])
+                if operator == "<<<":
+                    given = Input(text=text)
+                elif operator == "<":
+                    given = Input(files=(text,))
+            _assign_variables(words, shell)
+            if command := self._command(words, shell, given, depth):
+                variants.append(command.words)
+                output = _output(command)
+        if variants:
+            shell.follow(variants)
+        return output
+
+    def _command(self, words: list[str], shell: _Shell, given: Input, depth: int) -> Command | None:
+        """Collect a command and what it wraps. None if the words name no program."""
+        assignments = list(takewhile(is_assignment, words))
+        if len(assignments) == len(words):
+            return None
+        typed, *arguments = words[len(assignments) :]
+        words = [program_name(typed), *arguments]
+        command = Command(words, typed, shell.folder, _by_name(assignments), given)
+        self.commands.append(command)
+        if words[0] == "xargs" and given.text:
+            words, given = with_input_as_arguments(words, given.text), Input()
+        if depth <= _DEEPEST:
+            for inner in wrapped(words):
+                inner_shell = shell.subshell()
+                inner_shell.folder = located(inner.folder, shell.folder)
+                for name, value in command.environment.items():
+                    inner_shell.assign(name, [value])
+                self._wrapped(inner, inner_shell, given, depth + 1)
+        return command
+
+    def _wrapped(self, inner: Wrapped, shell: _Shell, given: Input, depth: int) -> None:
+        if inner.runs_input:
+            self.script(given.text, shell, depth)
+            for file in given.files:
+                self._command([file], shell, Input(), depth)
+        elif inner.script:
+            shell.variables |= {str(number): [word] for number, word in enumerate(inner.words)}
+            shell.variables["@"] = [" ".join(inner.words[1:])]
+            self.script(inner.script, shell, depth)
+        else:
+            self._command(list(inner.words), shell, given, depth)
 
 
-def _heredoc_text(line: str, start: int, marker: str) -> tuple[str, int]:
-    """The text up to the line that holds `marker`, and the position after that line."""
-    end = re.compile(rf"(?m)^\s*{re.escape(marker)}\s*$").search(line, start)
-    return (line[start : end.start()], end.end()) if end else (line[start:], len(line))
+def _arguments(
+    words: list[Word], variables: dict[str, str], outputs: dict[Word, list[str]]
+) -> list[str]:
+    arguments = []
+    for word in words:
+        if is_assignment(word.text):
+            arguments.append(expanded_whole(word, variables, outputs[word]))
+        else:
+            arguments += expanded(word, variables, outputs[word])
+    return arguments
 
 
-def _substituted_in(word: str, depth: int) -> Iterator[list[str]]:
-    """The commands that run inside a word's double quotes."""
-    for quoted in re.finditer(_QUOTING, word):
-        for inner in re.finditer(_SUBSTITUTION, _without_heredoc(quoted["double"] or "")):
-            yield from commands(inner["brackets"] or inner["backticks"] or "", depth + 1)
+def _by_name(words: list[str]) -> dict[str, str]:
+    """The value of each assignment among the words."""
+    parts = [word.partition("=") for word in words if is_assignment(word)]
+    return {name: value for name, _, value in parts}
 
 
-def _without_heredoc(text: str) -> str:
-    """Assistants write commit messages as "$(cat <<'EOF' ... EOF)", and those are data."""
-    return re.sub(r"""(?s)<<-?\s*['"]?(\w+)['"]?\n.*?(?:\n\s*\1\b|\Z)""", "", text)
+def _assign_variables(words: list[str], shell: _Shell) -> None:
+    match words:
+        case ["for", name, "in", *values] if values:
+            shell.assign(name, values)
+        case [first, *_] if first in _DECLARING or all(map(is_assignment, words)):
+            for name, value in _by_name(words).items():
+                shell.assign(name, [value])
 
 
-def _without_quotes(word: str) -> str:
-    def content(match: re.Match[str]) -> str:
-        in_double_quotes = re.sub(r'\\(["\\$`])', r"\1", match["double"] or "")
-        return match["single"] or match["escaped"] or in_double_quotes
-
-    is_windows_path = "." in word and re.fullmatch(r"[\w.:-]+(?:\\[\w.-]+)+", word)
-    return word if is_windows_path else re.sub(_QUOTING, content, word)
-
-
-def _unwrap(words: list[str], depth: int) -> Iterator[list[str]]:
-    """A command, and then whatever it runs in turn."""
-    while words and (words[0] in _KEYWORDS or re.match(r"\w+=", words[0])):
-        words = words[1:]
-    if not words or depth > _DEEPEST:
-        return
-    program, arguments = program_name(words[0]), words[1:]
-    yield [program, *arguments]
-    if program == "eval":
-        yield from commands(" ".join(arguments), depth + 1)
-    elif program in _SHELLS:
-        yield from _run_by_shell(program, arguments, depth + 1)
-    else:
-        yield from _unwrap(_wrapped_command(program, arguments), depth + 1)
-
-
-def _is_flag(word: str) -> bool:
-    return word.startswith("-")
-
-
-def _run_by_shell(shell: str, arguments: list[str], depth: int) -> Iterator[list[str]]:
-    for index, word in enumerate(arguments):
-        if re.fullmatch(r"(?i)-[a-z]*c|-command|/c", word):
-            rest = arguments[index + 1 :]
-            # A POSIX shell takes one word as its script, and passes it the others.
-            return commands(" ".join(rest if shell in _WINDOWS_SHELLS else rest[:1]), depth)
-    return _unwrap(list(dropwhile(_is_flag, arguments)), depth)
-
-
-def _wrapped_command(program: str, arguments: list[str]) -> list[str]:
-    """The command that a wrapper such as `sudo` runs. Empty if `program` is no wrapper."""
-    words = [program, *(dropwhile(_is_flag, arguments) if program == "uv" else arguments)]
-    for name, flags_with_value in _WRAPPERS.items():
-        wrapper = name.split()
-        if words[: len(wrapper)] == wrapper:
-            rest = words[len(wrapper) :]
-            # Its own arguments are flags, a number (`timeout 5`) or the id of a control.
-            while rest and re.match(r"-|\d|[Cc]-\d", rest[0]):
-                rest = rest[2:] if rest[0] in flags_with_value.split() else rest[1:]
-            return rest
-    return []
+def _output(command: Command) -> Input:
+    """What a command prints, for the few whose output follows from the line."""
+    folder = command.folder
+    match command.words:
+        case ["echo", *arguments]:
+            text = " ".join(dropwhile(is_flag, arguments))
+            return Input(with_escapes_read(text) if "-e" in arguments else text)
+        case ["printf", layout, *values]:
+            return Input("\n".join(values) if "%s" in layout else with_escapes_read(layout))
+        case ["cat"] | ["cat", "-"] | ["tee", *_]:
+            return command.input
+        case ["cat", *arguments]:
+            return Input(files=tuple(word for word in arguments if not is_flag(word)))
+        case ["which", program] | ["command", "-v", program]:
+            return Input(program)
+        case ["pwd", *_] if folder:
+            return Input(str(folder))
+        case ["git", "rev-parse", "--show-toplevel"] if folder:
+            repository = find_repository(folder)
+            return Input(str(repository.top) if repository else "")
+    return Input()

@@ -6,6 +6,7 @@ A hook cannot afford to load the real parser, so a test holds this reading again
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from memento_kit.approvals.word_test import WordTest
 from memento_kit.records.kinds import Status, status_word
 from memento_kit.workspace.config import split_assignment
 
@@ -85,3 +86,8 @@ def is_users_decision(arguments: Sequence[str]) -> bool:
         return False
     decides = DECISIONS.get(" ".join(words[:2])) or DECISIONS.get(" ".join(words[:1]))
     return decides is not None and decides(flags)
+
+
+def may_be_users_decision(line: WordTest) -> bool:
+    """Whether the line holds the words of such a command."""
+    return any(line.may_hold("memento", *name.split()) for name in DECISIONS)

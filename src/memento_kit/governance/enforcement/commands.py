@@ -1,7 +1,5 @@
 """Holding a shell line against the `runs` patterns."""
 
-from memento_kit.approvals.doors import runs_command
-from memento_kit.approvals.shell import commands
 from memento_kit.governance.backtest.patterns import Pattern, Verb
 from memento_kit.governance.enforcement.firings import Firing, controls_among
 from memento_kit.governance.outcomes import Outcome
@@ -14,12 +12,10 @@ def judge_command(store: Store, line: str) -> list[Firing]:
     records = store.controls_with_patterns()
     if not records:
         return []
-    run = [words for words in commands(line) if "--help" not in words]
+    from memento_kit.approvals.named_commands import line_runs
 
     def is_run(pattern: Pattern) -> bool:
-        if pattern.verb is not Verb.RUNS:
-            return False
-        return any(runs_command(words, pattern.command) for words in run)
+        return pattern.verb is Verb.RUNS and line_runs(line, pattern.command, store.workspace.root)
 
     return [
         Firing(control, next(filter(is_run, control.broken_by)))
