@@ -101,7 +101,7 @@ def _parts(node: SgNode) -> list[SgNode | Token]:
 
 def _as_data(node: SgNode) -> list[SgNode | Token]:
     """A command that does nothing but run the node's substitutions."""
-    return [Word(":"), _word(node), ";"]
+    return [";", Word(":"), _word(node), ";"]
 
 
 def _word(node: SgNode) -> Word:

@@ -1,11 +1,13 @@
 """Rewriting a heredoc as the here-string that means the same.
 
 The grammar misreads many heredocs: `<<EOF;` and `<<EOF|sh`, two on one line, a line of text that
-begins with the marker, and backticks in the text. It reads here-strings well.
+begins with the marker, and backticks in the text. It reads a quoted word well.
 """
 
 import re
 
+# It stands for `<<<`, which the grammar refuses after another redirect. Bash gives it only numbers.
+HERE_STRING = "<&"
 _OPENING = r"""(?sx) <<(?P<strips_tabs>-?) [ \t]*
     (?P<marker>(?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|()<>`'"\\])+)
     (?P<rest_of_line>(?:\\.|[^\n])*) \n?"""
@@ -29,7 +31,7 @@ def as_here_string(line: str, start: int) -> str | None:
     text, after = rest[: end.start()], rest[end.end() :].removeprefix("\n")
     is_literal = re.search(_QUOTING, opening["marker"])
     quoted = _in_single_quotes(text) if is_literal else _in_double_quotes(text)
-    return f"{line[:start]}<<<{quoted}{opening['rest_of_line']}\n{after}"
+    return f"{line[:start]}{HERE_STRING}{quoted}{opening['rest_of_line']}\n{after}"
 
 
 def _in_single_quotes(text: str) -> str:

@@ -18,10 +18,11 @@ if TYPE_CHECKING:
 
 _INTERPRETERS = {"python", "py", "node", "tsx", "ts-node", "ruby", "perl", "php"}
 _NOT_FIXED = r"\.py$|\[.*\]|\$\w+|\W"  # A module has no ending, and a glob no one spelling.
-# With one of these flags, the program does not carry out what it is given.
+# With one of these arguments, the program does not carry out what it is given.
 _ONLY_LOOKING = {
     "make": {"-n", "--dry-run", "--just-print"},
     "node": {"--check"},
+    "python": {"py_compile", "compileall", "ruff", "mypy", "black", "flake8", "pylint"},  # By -m.
 }
 
 

@@ -35,7 +35,7 @@ _IN_EVERY_GOAL = ("deploy", "release:perform", "publish", "--push")
 # The word after one of these is a name, though it may look like a goal or a command.
 _TAKING_A_NAME = {
     "mvn": {"-pl", "--projects", "-P", "--activate-profiles", "-rf", "-f"},
-    "gradle": {"-x", "--exclude-task", "--task", "--tests", "-p", "--project-dir"},
+    "gradle": {"-x", "--exclude-task", "--task", "--group", "--tests", "-p", "--project-dir"},
     "npm": {"-w", "--workspace", "--prefix"},
     "pnpm": {"-F", "--filter", "-C", "--dir"},
     "yarn": {"workspace", "--cwd"},

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memento_kit.approvals.grammar import readings
+from memento_kit.approvals.heredocs import HERE_STRING
 from memento_kit.approvals.paths import located
 from memento_kit.approvals.statements import PIPES, Statement, Token, rough_tokens, statements
 from memento_kit.approvals.words import (
@@ -147,7 +148,7 @@ class _Reader:
             words = _arguments(statement.words, variables, outputs)
             for operator, target in statement.redirects:
                 text = expanded_whole(target, variables, outputs[target])
-                if operator == "<<<":
+                if operator in ("<<<", HERE_STRING):
                     given = Input(text=text)
                 elif operator == "<":
                     given = Input(files=(text,))
@@ -216,7 +217,8 @@ def _assign_variables(words: list[str], shell: _Shell) -> None:
             shell.assign(name, values)
         case [first, *_] if first in _DECLARING or all(map(is_assignment, words)):
             for name, value in _by_name(words).items():
-                shell.assign(name, [value])
+                is_array = value.startswith("(") and value.endswith(")")
+                shell.assign(name, [value[1:-1].strip() if is_array else value])
 
 
 def _output(command: Command) -> Input:

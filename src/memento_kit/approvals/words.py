@@ -9,7 +9,8 @@ SUBSTITUTION = "\0"  # Marks where a `$(...)` stood. No shell line can hold this
 UNKNOWN = "$"  # Stands for text that is known only when the line runs.
 BRACE_LIST = r"""(?<!\$)\{([^\s{}'",]*,[^\s{}'"]*)\}"""
 
-_EXPANSION = r"\0|\$(?P<name>\w+|@)|\$\{(?P<braced>\w+|@)(?::?[-=](?P<default>[^}\0]*))?\}"
+_EXPANSION = r"\0|\$(?P<name>\w+|@)|\$\{(?P<braced>\w+|@)(?:\[[@*]\]|:?[-=](?P<default>[^}\0]*))?\}"
+_QUOTED_LIST = r'"\$(?:@|\{\w+\[@\]\})"'  # Several arguments in spite of its quotes.
 _IN_DOUBLE_QUOTES = rf'\\(?P<escaped>["\\$`\n])|{_EXPANSION}'
 _PIECE = rf"""(?sx)
     '(?P<single>[^']*)' | \$'(?P<ansi_c>(?:[^'\\]|\\.)*)' | \$?"(?P<double>(?:[^"\\]|\\.)*)"
@@ -87,7 +88,7 @@ class _Expansion:
             arguments, text = [os.path.expanduser("~")], text[1:]
         for piece in re.finditer(_PIECE, text):
             value = self._value(piece)
-            is_split = piece[0] == '"$@"' or re.fullmatch(_EXPANSION, piece[0])
+            is_split = re.fullmatch(f"{_QUOTED_LIST}|{_EXPANSION}", piece[0])
             first, *others = re.split(r"\s+", value) if is_split else [value]
             arguments[-1] += first
             arguments += others
