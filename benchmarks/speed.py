@@ -124,14 +124,21 @@ def with_notes(scratch, size):
         measure(line.split()[0], root, f"memento {line}", slow, warm=size <= 10_000)
     shell = json.dumps({"tool_name": "Bash", "tool_input": {"command": "make test && git status"}})
     measure("hook before a shell command", root, "memento-hook doors claude", quick, lambda: shell)
-    read = {"tool_name": "Read", "tool_input": {"file_path": workspaces.source_file(7)}}
-    measure(
-        "hook on a file",
-        root,
-        "memento-hook notes claude",
-        quick,
-        lambda: json.dumps(read | {"session_id": str(next(numbers))}),
-    )
+    failure = "Traceback (most recent call last):\n" + f"  File x.py, line 3\n    {QUERY}()\n" * 40
+    moments = {
+        "a file": {"tool_name": "Read", "tool_input": {"file_path": workspaces.source_file(7)}},
+        "a prompt": {"prompt": next(workspaces.notes(1))["title"]},
+        "a shell read": {"tool_input": {"command": f"sed -n 1,80p {workspaces.source_file(7)}"}},
+        "a command's output": {"tool_input": {"command": "make test"}, "error": failure},
+    }
+    for moment, payload in moments.items():
+        measure(
+            f"hook on {moment}",
+            root,
+            "memento-hook notes claude",
+            quick,
+            lambda sent=payload: json.dumps(sent | {"session_id": str(next(numbers))}),
+        )
     if size == 10_000:
         board(root)
     if size == 1000:

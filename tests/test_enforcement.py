@@ -379,7 +379,7 @@ def test_only_the_user_commits_past_a_control_that_refuses(shop):
     control = rule(shop, "block", PRINTS)
     reply = shell(shop, line)["hookSpecificOutput"]
     assert reply["permissionDecision"] == "ask"
-    assert reply["permissionDecisionReason"].endswith(f"hooks that enforce {control['id']}.")
+    assert f"hooks that enforce {control['id']}. " in reply["permissionDecisionReason"]
     assert shell(shop, "git commit -m work") == {}
 
 

@@ -31,7 +31,7 @@ def fire(project, assistant, gate, payload, **options):
     handlers = (
         h for entries in events.values() for entry in entries for h in entry.get("hooks", [entry])
     )
-    command = next(c for h in handlers if f" {gate} " in (c := h.get("command") or h["bash"]))
+    command = next(c for h in handlers if f"-hook {gate} " in (c := h.get("command") or h["bash"]))
     sent = payload if isinstance(payload, str) else json.dumps({"cwd": str(project.root)} | payload)
     return json.loads(project.call(["/bin/sh", "-c", command], stdin=sent, **options).stdout)
 

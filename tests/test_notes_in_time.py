@@ -57,7 +57,8 @@ def test_a_weak_match_or_our_own_brief_gets_nothing(shop, prompt):
 
 
 def test_a_prompt_gets_the_note_that_replaced_the_one_it_matches(shop):
-    shop.run("add fact --title 'Cells go by road' --supersedes K-003")
+    shop.run("add fact --title 'Cells go by road'")
+    shop.run("close K-003 --by K-004")
     reply = told(shop, {"prompt": PARCEL_TASK})
     assert "Cells go by road" in reply and ON_PARCELS not in reply
 

@@ -80,3 +80,10 @@ def test_the_shell_completes_commands_and_ids(project, words, offered):
         "COMP_CWORD": str(len(words.split())),
     }
     assert project.out("", env=env).split()[0] == offered
+
+
+def test_an_ordinary_command_is_passed_without_reading_the_controls(warm):
+    payload = json.dumps({"tool_input": {"command": "make test"}})
+    warm.call(["memento-hook", "doors", "claude"], stdin=payload)
+    result = warm.call(["memento-hook", "doors", "claude"], stdin=payload, env=PROFILED)
+    assert "approvals.doors" in result.stderr and "sqlite3" not in result.stderr

@@ -12,10 +12,11 @@ from memento_kit.scaffold.merge import merge
 from memento_kit.scaffold.wiring import lefthook
 from memento_kit.scaffold.wiring.json_settings import rewire_json
 from memento_kit.scaffold.wiring.toml_settings import rewire_toml
-from memento_kit.scaffold.wiring.wanted import Wanted, pristine_hooks
+from memento_kit.scaffold.wiring.wanted import Slot, Wanted, pristine_entries
 
 CALL = "memento-hook doors claude"
-HOOK = pristine_hooks(CALL)[0]
+SLOT = Slot("PreToolUse", CALL)
+ENTRY = pristine_entries(SLOT)[0]
 EXAMPLE = f"Memento adds this:\n\n```md\n{BEGIN}\nIts text.\n{END}\n```\n"
 
 
@@ -69,8 +70,8 @@ def test_wiring_again_takes_up_the_edited_entries(edited, tmp_path):
 @pytest.mark.parametrize(
     "hooks",
     [
-        {HOOK.event: [HOOK.entry | {"matcher": "Bash|Mine"}]},
-        {"Stop": [HOOK.entry]},
+        {SLOT.event: [ENTRY | {"matcher": "Bash|Mine"}]},
+        {"Stop": [ENTRY]},
         {"Stop": [{"command": "memento-hook wired doors && ./mine"}]},
     ],
 )
@@ -81,9 +82,9 @@ def test_a_hook_that_differs_from_ours_in_any_way_stays(hooks):
 
 def test_a_command_added_to_our_group_stays_without_ours():
     mine = {"type": "command", "command": "./mine"}
-    group = HOOK.entry | {"hooks": [*HOOK.entry["hooks"], mine]}
-    after = rewire_json(json.dumps({"hooks": {HOOK.event: [group]}}), {}, Wanted()).text
-    assert json.loads(after)["hooks"][HOOK.event] == [HOOK.entry | {"hooks": [mine]}]
+    group = ENTRY | {"hooks": [*ENTRY["hooks"], mine]}
+    after = rewire_json(json.dumps({"hooks": {SLOT.event: [group]}}), {}, Wanted()).text
+    assert json.loads(after)["hooks"][SLOT.event] == [ENTRY | {"hooks": [mine]}]
 
 
 @pytest.mark.parametrize("addition", ["enabled = false\n", '[mcp_servers.memento.env]\nA = "1"\n'])

@@ -11,12 +11,13 @@ from support import FACTS, Project, posix_only
 
 from memento_kit.scaffold.wiring import lefthook
 from memento_kit.scaffold.wiring.json_settings import rewire_json
-from memento_kit.scaffold.wiring.wanted import Wanted, pristine_hooks
+from memento_kit.scaffold.wiring.wanted import Slot, Wanted, pristine_entries
 
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "théirs"}]}
 CALL = "memento-hook doors claude"
-HOOK = pristine_hooks(CALL)[0]
-WANTED = Wanted({CALL: HOOK}, mcp=True, versioned=True)
+SLOT = Slot("PreToolUse", CALL)
+ENTRY = pristine_entries(SLOT)[0]
+WANTED = Wanted({SLOT: ENTRY}, mcp=True, versioned=True)
 
 
 def files_outside_memento(project):
@@ -163,14 +164,14 @@ def test_any_layout_of_json_comes_back_byte_for_byte(seed):
     for _ in range(100):
         text = random_settings(rng)
         wired = rewire_json(text, None, WANTED)
-        assert json.loads(wired.text)["hooks"][HOOK.event][-1] == HOOK.entry
+        assert json.loads(wired.text)["hooks"][SLOT.event][-1] == ENTRY
         assert rewire_json(wired.text, wired.undo_notes, WANTED) == wired
         assert rewire_json(wired.text, wired.undo_notes, Wanted()).text == text
 
 
 def random_settings(rng):
     choices = {
-        "hooks": [{}, {HOOK.event: []}, {HOOK.event: [THEIRS], "enabled": True}],
+        "hooks": [{}, {SLOT.event: []}, {SLOT.event: [THEIRS], "enabled": True}],
         "mcpServers": [{}, {"other": {}}, {"memento": {"command": "mine"}}],
         "version": [1],
         "note": ['}{"'],

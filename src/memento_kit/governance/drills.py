@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from memento_kit.errors import MementoError
 from memento_kit.governance.control import Control, controls_in_force
-from memento_kit.governance.logbook import DRILLING, log_run
+from memento_kit.governance.logbook import log_run
 from memento_kit.governance.outcomes import Outcome, outcome_of
+from memento_kit.governance.run_log import DRILLING
 from memento_kit.records.store import Store
 from memento_kit.workspace.root import Workspace
 

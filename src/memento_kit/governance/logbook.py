@@ -1,62 +1,32 @@
 """Writing down what controls do, and sharing the counts."""
 
-import errno
-import os
 from contextlib import suppress
 
-from memento_kit.errors import MementoError
 from memento_kit.governance.control import Control
 from memento_kit.governance.outcomes import Outcome
 from memento_kit.governance.periods import verdict_seen
+from memento_kit.governance.run_log import RunSubject, append_run, log_files
 from memento_kit.governance.runs import (
     SHARED_HEADER,
     SHARED_RUNS,
     Run,
     SharedRuns,
-    log_files,
     mark_of,
     read_log,
     run_of,
     shared_file_name,
 )
-from memento_kit.text import one_line, shorten
-from memento_kit.workspace.clock import instant, now, today
+from memento_kit.text import one_line
+from memento_kit.workspace.clock import today
 from memento_kit.workspace.root import Workspace
 
-# Set while a drill runs, so that its staged refusals do not count as real ones.
-DRILLING = "MEMENTO_DRILL"
-_PASSES_SINCE = "runs/passes-since.json"
 
-
-def _instant_for_a_pass(workspace: Workspace) -> str:
-    """Passes are many, so those of one day share the instant of the first and add up to one count."""
-    first, present = workspace.recall(_PASSES_SINCE, shared=True), instant(now())
-    if isinstance(first, dict) and first.get("day") == str(today()):
-        return min(str(first.get("at")), present)
-    workspace.remember(_PASSES_SINCE, {"day": str(today()), "at": present}, shared=True)
-    return present
-
-
-def count_passes_afresh(workspace: Workspace) -> None:
-    """Call this when a review period begins, so that later passes fall inside it."""
-    workspace.remember(_PASSES_SINCE, None, shared=True)
+def subject_of(control: Control) -> RunSubject:
+    return RunSubject(control.id, verdict_seen(control.history), mark_of(control.record))
 
 
 def log_run(workspace: Workspace, control: Control, outcome: Outcome, note: str = "") -> None:
-    if os.environ.get(DRILLING):
-        return
-    fresh = workspace.state_file(f"runs/{os.urandom(6).hex()}.log", shared=True)
-    if not fresh:
-        raise MementoError("There is nowhere to write the run log.", hint="Is this read-only?")
-    log = next((log for log in log_files(workspace) if log.parent == fresh.parent), fresh)
-    at = _instant_for_a_pass(workspace) if outcome == Outcome.PASSED else instant(now())
-    key = (control.id, verdict_seen(control.history), f"{at}/{mark_of(control.record)}", outcome)
-    line = "\t".join((*key, shorten(one_line(note), 1000)))
-    # One appending write needs no lock. The leading line end fences off a line torn by a crash.
-    data = f"\n{line}\n".encode(errors="replace")
-    with open(log, "ab", buffering=0) as file:
-        if file.write(data) < len(data):
-            raise OSError(errno.ENOSPC, "There was no room to log the run", str(log))
+    append_run(workspace, subject_of(control), outcome, note)
 
 
 def notes_logged(workspace: Workspace, runs: list[Run]) -> list[str]:

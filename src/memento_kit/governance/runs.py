@@ -5,7 +5,6 @@ that its checkout had, the instant with the control's mark, and the outcome. Sha
 cumulative for one log, so the largest wins and nothing counts twice.
 """
 
-import os
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
@@ -18,6 +17,7 @@ from zlib import crc32
 from memento_kit.errors import MementoError, could_not_read
 from memento_kit.governance.ci.pulls import PULLS_SUFFIX, Pull, read_pulls
 from memento_kit.governance.outcomes import Outcome
+from memento_kit.governance.run_log import files_in, log_files
 from memento_kit.records.history import written_entries
 from memento_kit.records.kinds import CONTROLS
 from memento_kit.records.record import Record, file_stem, id_in_name
@@ -96,20 +96,6 @@ def run_of(key: str, times: int) -> Run | None:
     return Run(control_id, seen, at, mark, _OUTCOMES[outcome], times)
 
 
-def _files_in(folder: Path, *suffixes: str) -> list[Path]:
-    """Unlike a glob, this raises if the folder is there and cannot be listed."""
-    if not os.path.lexists(folder):
-        return []
-    return sorted(file for file in folder.iterdir() if file.suffix in suffixes)
-
-
-def log_files(workspace: Workspace) -> list[Path]:
-    # A sandbox that cannot write to .git logs in the work tree's ignored folder instead.
-    folders = [place / "runs" for place in workspace.state_places(shared=True)]
-    logs = [log for folder in folders for log in _files_in(folder, ".log")]
-    return [log for log in logs if log.is_file() and log.resolve() == log]
-
-
 def read_log(log: Path) -> Counts:
     counts: Counts = defaultdict(int)
     with open(log, encoding="utf-8", errors="replace") as file:
@@ -139,7 +125,7 @@ class SharedRuns:
         self.problems: list[MementoError] = []
         self.sound_paths: set[str] = set()
         try:
-            files = _files_in(workspace.path(SHARED_RUNS), *SHARED_SUFFIXES)
+            files = files_in(workspace.path(SHARED_RUNS), *SHARED_SUFFIXES)
         except (MementoError, OSError) as error:
             files = []
             self.problems.append(could_not_read(SHARED_RUNS, error))

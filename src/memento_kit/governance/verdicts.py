@@ -12,11 +12,11 @@ from memento_kit.errors import FIELD, MementoError, in_field, required
 from memento_kit.governance.backtest.backtester import Backtester
 from memento_kit.governance.committed import committed_document
 from memento_kit.governance.control import Control, Defect
-from memento_kit.governance.logbook import count_passes_afresh
 from memento_kit.governance.periods import starts_a_period
 from memento_kit.governance.register import Assessor
 from memento_kit.governance.roster import Roster, open_control, roster_of
 from memento_kit.governance.rules import Rule
+from memento_kit.governance.run_log import count_passes_afresh
 from memento_kit.governance.term_checks import (
     ESSENTIAL_TERMS,
     checked_terms,

@@ -6,13 +6,11 @@ from contextlib import suppress
 from memento_kit.assistants.dialects import Gate
 from memento_kit.errors import MementoError
 from memento_kit.governance.outcomes import Outcome
-from memento_kit.governance.terms import Enforcement
 from memento_kit.hooks import replies
 from memento_kit.hooks.guarded import Guard
 from memento_kit.hooks.payload import Payload
 from memento_kit.hooks.replies import NO_OPINION, Answer
 from memento_kit.hooks.session import Session
-from memento_kit.records.store import Store
 from memento_kit.text import listed, shorten
 from memento_kit.workspace.git import GitError
 from memento_kit.workspace.root import Workspace
@@ -21,6 +19,7 @@ from memento_kit.workspace.root import Workspace
 def give_brief(guard: Guard, payload: Payload) -> Answer:
     from memento_kit.brief.gather import gather_brief
     from memento_kit.brief.render import brief_as_text
+    from memento_kit.records.store import Store
     from memento_kit.workspace.clock import today
 
     workspace = guard.workspace
@@ -44,12 +43,32 @@ def _is_echo(workspace: Workspace, payload: Payload) -> bool:
 
 def stop_at_doors(guard: Guard, payload: Payload) -> Answer:
     """Judge a command by the one-way doors and the `runs` patterns. The strictest answer counts."""
-    from memento_kit.governance.enforcement.commands import judge_command, log_command
-    from memento_kit.governance.enforcement.skipped_hooks import why_it_skips_controls
-
-    if not (command := payload.command):
+    if not payload.command:
         return Answer()
     door = _why_it_is_a_door(guard.workspace, payload)
+    if door or _may_break_a_control(guard, payload.command):
+        return _judge_in_full(guard, payload, door)
+    return Answer(outcome=Outcome.PASSED)
+
+
+def _may_break_a_control(guard: Guard, command: str) -> bool:
+    """A cheap test, which spares most commands the reading of the controls."""
+    if not guard.facts.has_patterns:
+        return False
+    from memento_kit.approvals.named_commands import may_run
+    from memento_kit.approvals.word_test import WordTest
+
+    line = WordTest(command)
+    names = guard.facts.named_commands
+    return line.may_hold("git", "commit") or any(may_run(line, name) for name in names)
+
+
+def _judge_in_full(guard: Guard, payload: Payload, door: str | None) -> Answer:
+    from memento_kit.governance.enforcement.commands import judge_command, log_command
+    from memento_kit.governance.enforcement.skipped_hooks import why_it_skips_controls
+    from memento_kit.governance.terms import Enforcement
+
+    command = payload.command
     firings = []
     with suppress(MementoError, OSError):  # The doors stay shut though no control can be read.
         firings = judge_command(guard.store, command)
@@ -75,7 +94,7 @@ def _why_it_is_a_door(workspace: Workspace, payload: Payload) -> str | None:
 
     try:
         return why_it_needs_the_user(
-            payload.command, workspace.config.one_way_doors, payload.command_folder
+            payload.command, workspace.config.one_way_doors, payload.command_folder, workspace.root
         )
     except GitError as error:  # Git is asked only about a push.
         return f"may be a one-way door, and git could not tell ({error.message.rstrip('.')})"

@@ -16,7 +16,6 @@ from pathlib import Path
 from memento_kit.assistants.catalogue import ASSISTANTS
 from memento_kit.assistants.dialects import Gate
 from memento_kit.errors import MementoError
-from memento_kit.governance.gates import GateControls
 from memento_kit.governance.outcomes import Outcome
 from memento_kit.hooks import replies
 from memento_kit.hooks.gates import ASSISTANT_GATES
@@ -24,7 +23,6 @@ from memento_kit.hooks.guarded import Guard
 from memento_kit.hooks.payload import Payload
 from memento_kit.hooks.replies import NO_OPINION, Reply
 from memento_kit.hooks.session import Session
-from memento_kit.records.store import Store
 from memento_kit.text import printable
 from memento_kit.workspace.files import FILE_LIMIT, within_limit
 from memento_kit.workspace.root import find_root, open_workspace
@@ -77,7 +75,7 @@ def _failure(name: str, error: Exception) -> str:
 
 
 def _tell_if_wired(gate: str) -> int:
-    if GateControls(Store(open_workspace(), controls_only=True), gate).acts:
+    if Guard(open_workspace().root, gate).acts:
         return 0
     print(printable(f"memento: the gate {gate} is retired or unwired."), file=sys.stderr)
     return 1

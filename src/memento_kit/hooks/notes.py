@@ -9,7 +9,6 @@ from pathlib import Path
 from memento_kit.assistants.catalogue import ASSISTANTS
 from memento_kit.assistants.dialects import Gate
 from memento_kit.errors import MementoError
-from memento_kit.governance.gates import GateControls
 from memento_kit.governance.outcomes import Outcome
 from memento_kit.hooks import replies
 from memento_kit.hooks.guarded import Guard
@@ -49,7 +48,7 @@ def notes_for(guard: Guard, payload: Payload) -> Answer:
     teller = _Teller(guard, session)
     if payload.prompt.strip():
         lines = teller.on_prompt(payload.prompt)
-    elif payload.command:
+    elif payload.command and not payload.files:
         lines = teller.on_command(payload)
     else:
         lines = _warnings_on_edit(guard, payload) + teller.on_files(payload.files)
@@ -131,9 +130,10 @@ class _Teller:
 
 def _warnings_on_edit(guard: Guard, payload: Payload) -> list[str]:
     """A line for each control that the edit breaks."""
-    if not payload.is_edit or not guard.store.controls_with_patterns():
+    if not payload.is_edit or not guard.facts.has_patterns:
         return []
     from memento_kit.governance.enforcement.edits import controls_watching, judge_edits
+    from memento_kit.governance.gates import GateControls
     from memento_kit.hooks.edits import EditReader
 
     reader = EditReader(guard.workspace, payload)

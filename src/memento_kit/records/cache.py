@@ -126,7 +126,7 @@ class Cache:
         """Whether the files are as they were cached. One digest spares reading a row for each."""
         if self._only:
             return _are_same(found, self._known(db))
-        return db.execute("SELECT digest FROM whole_scan").fetchone() == (digest_of(found),)
+        return (digest_of(found),) in db.execute("SELECT digest FROM whole_scan").fetchall()
 
     def _known(self, db: sqlite3.Connection) -> dict[str, int]:
         bounds = (f"{self._only}/", f"{self._only}0") if self._only else ("", "\U0010ffff")

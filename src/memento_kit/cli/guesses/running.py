@@ -53,8 +53,9 @@ def _why_it_is_a_door(line: str) -> str:
     from memento_kit.approvals.doors import why_it_needs_the_user
 
     folder = Path.cwd()
-    named_doors = open_workspace().config.one_way_doors if find_root(folder) else ()
-    reason = why_it_needs_the_user(line, named_doors, folder)
+    root = find_root(folder)
+    named_doors = open_workspace().config.one_way_doors if root else ()
+    reason = why_it_needs_the_user(line, named_doors, folder, root)
     return f"This {reason}, so it is never run from a guess." if reason else ""
 
 
