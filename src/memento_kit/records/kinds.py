@@ -13,6 +13,7 @@ INSTITUTIONAL_MEMORY = f"{MEMORY}/institutional-memory"
 EVIDENCE_ARCHIVE = f"{MEMORY}/evidence-archive"
 CHARTER = f"{ACTIVE_KNOWLEDGE}/CHARTER.md"
 CONTROLS = "memento/controls"
+PACKS = "memento/packs"  # A pack's notes land in PACKS/PACK/KINDS/NAME.md.
 MANUAL_TODO = "memento/MANUAL_TODO.md"
 
 

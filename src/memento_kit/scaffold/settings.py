@@ -28,6 +28,7 @@ _COMMENTS = {
     "wire": "What rung 3 connects. `memento guide enforcement` describes each.",
     "install_from": "Where CI installs memento from, such as git+https://HOST/memento@TAG.",
     "ignore": "What `memento audit` passes over: paths, globs, codes such as long-open, and ids.",
+    "packs": "Shared rules, controls and notes, each as SOURCE#REF. See `memento guide packs`.",
 }
 
 
@@ -50,6 +51,8 @@ def config_text(config: Config, existing: str | None) -> str:
 def _new_file(config: Config) -> str:
     text = _HEADER
     for key, value in config._asdict().items():
+        if key == "pack_answers" and not value:
+            continue
         if key in _COMMENTS:
             text += f"\n# {_COMMENTS[key]}\n"
         text += dump_entry(key, value)

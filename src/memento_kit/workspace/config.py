@@ -2,14 +2,18 @@
 
 import os
 import posixpath
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memento_kit.assistants.catalogue import ASSISTANTS
 from memento_kit.assistants.dialects import Gate
 from memento_kit.errors import MementoError, one_of
 from memento_kit.frontmatter.read import Loaded, as_line, as_list, as_text, key_name, load_mapping
 from memento_kit.text import one_line
+
+if TYPE_CHECKING:
+    from memento_kit.workspace.pack_sources import PackSource
 
 CONFIG_PATH = "memento/config.yml"
 CONFIG_PROSE_KEYS = frozenset({"name"})
@@ -36,11 +40,18 @@ class Config(NamedTuple):
     wire: tuple[Gate, ...] = tuple(Gate)
     install_from: str = ""
     ignore: tuple[str, ...] = ()
+    packs: tuple[str, ...] = ()  # Each is `SOURCE[#REF]`.
+    pack_answers: Mapping[str, Mapping[str, Any]] = MappingProxyType({})  # By a pack's name.
 
     @property
     def wired(self) -> tuple[Gate, ...]:
         """The gates that should act, which below rung 3 is none."""
         return self.wire if self.rung == 3 else ()
+
+    @property
+    def pack_sources(self) -> "dict[str, PackSource]":
+        """By the packs' names."""
+        return _by_name(self.packs)
 
 
 def _format(value: Any) -> int:
@@ -89,6 +100,26 @@ def _source(value: Any) -> str:
     return source
 
 
+def _by_name(packs: Iterable[str]) -> "dict[str, PackSource]":
+    found: dict[str, PackSource] = {}
+    for text in packs:
+        from memento_kit.workspace.pack_sources import pack_source
+
+        source = pack_source(text)
+        if source.name.lower() in map(str.lower, found):
+            hint = "A pack is named after its source's last part. Keep one of them."
+            raise MementoError(f"Two packs would be named {source.name}.", hint=hint)
+        found[source.name] = source
+    return found
+
+
+def _pack_answers(value: Any) -> Mapping[str, Mapping[str, Any]]:
+    if not isinstance(value, dict) or not all(isinstance(one, dict) for one in value.values()):
+        hint = "Write `pack_answers: {PACK: {QUESTION: ANSWER}}`."
+        raise MementoError("These are not answers by pack and question.", hint=hint)
+    return value
+
+
 _READERS: dict[str, Callable[[Any], Any]] = {
     "format": _format,
     "rung": _rung,
@@ -104,6 +135,8 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "wire": _choices(Gate, "thing to wire"),
     "install_from": _source,
     "ignore": lambda value: tuple(dict.fromkeys(map(one_line, as_list(value)))),
+    "packs": lambda value: tuple(map(str, _by_name(dict.fromkeys(as_list(value))).values())),
+    "pack_answers": _pack_answers,
 }
 
 
