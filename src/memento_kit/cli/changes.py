@@ -8,6 +8,7 @@ import typer
 
 from memento_kit.cli import prompts
 from memento_kit.cli.output import complain, remark, say, show_json, verbatim
+from memento_kit.records.history import written_entries
 from memento_kit.records.kinds import Status
 from memento_kit.records.record import Record
 from memento_kit.scaffold.change_set import ChangeSet, UnfinishedError
@@ -115,8 +116,13 @@ def _show_done(changes: ChangeSet, headline: str, records: list[Record]) -> None
     say(headline)
     _show_files(changes.files, done=True)
     for record in records:
-        verb = "retired" if record.status == Status.RETIRED else "recorded"
-        _show_row(verb, f"{record.id} {record.title}")
+        _show_row(_what_became_of(record), f"{record.id} {record.title}")
+
+
+def _what_became_of(record: Record) -> str:
+    if record.status == Status.RETIRED:
+        return "retired"
+    return "amended" if len(written_entries(record.fields)) > 1 else "recorded"
 
 
 def _show_files(files: list[Change], done: bool) -> None:

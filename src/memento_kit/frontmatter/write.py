@@ -59,6 +59,10 @@ def _is_log(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], Mapping)
 
 
+def _is_nested(value: Any) -> bool:
+    return isinstance(value, Mapping) and any(isinstance(one, Mapping) for one in value.values())
+
+
 def _after_colon(key: str, value: Any, comment: str = "") -> str:
     text = inline(value)
     too_long = isinstance(value, list | tuple) and len(f"{key}: {text}") > _WIDTH
@@ -72,7 +76,7 @@ def _after_colon(key: str, value: Any, comment: str = "") -> str:
 
 
 def dump_entry(key: str, value: Any) -> str:
-    above = f"{_KEEP_LAYOUT}\n" if _is_log(value) else ""
+    above = f"{_KEEP_LAYOUT}\n" if _is_log(value) or _is_nested(value) else ""
     return f"{above}{inline(key)}:{_after_colon(key, value)}"
 
 

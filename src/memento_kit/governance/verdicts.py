@@ -119,7 +119,7 @@ def add_control(
     typed: Mapping[str, Any],
     body: str = "",
     typed_in: Path | None = None,
-    **origin: str,
+    **origin: Any,
 ) -> Record:
     """Register a control. `origin` says where it came from, such as a starter."""
     terms = checked_terms(store.workspace, dict.fromkeys(ESSENTIAL_TERMS) | dict(typed), typed_in)
@@ -195,14 +195,16 @@ def check_amendment(
         hint = "Name what changes, such as its failure criterion or its owner."
         raise MementoError(f"That would change nothing in {control.id}.", hint=hint)
     changes |= _day_written(store, control.terms, changes)
-    was_failing = None
-    if starts_a_period(Action.AMENDED, [*changes, *control.altered]):
-        was_failing = assessor.assess(control).failure
-    return Amendment(control, reason, changes, body, was_failing)
+    return Amendment(control, reason, changes, body, _failure_set_aside(assessor, control, changes))
 
 
-def amended_document(store: Store, amendment: Amendment) -> Document:
-    why = {"reason": amendment.reason, "was_failing": amendment.was_failing}
+def _failure_set_aside(assessor: Assessor, control: Control, changes: Iterable[str]) -> str | None:
+    is_afresh = starts_a_period(Action.AMENDED, [*changes, *control.altered])
+    return assessor.assess(control).failure if is_afresh else None
+
+
+def amended_document(store: Store, amendment: Amendment, **origin: str) -> Document:
+    why = {"reason": amendment.reason, "was_failing": amendment.was_failing} | origin
     document = _with_step(store, amendment.control, Action.AMENDED, amendment.changes, **why)
     return document if amendment.body is None else document.with_body(amendment.body)
 
@@ -221,6 +223,24 @@ def amend(
         document = amended_document(store, amendment)
         count_passes_afresh(store.workspace)
         return store.save(amendment.control.record.path, document)
+
+
+def amend_from_pack(
+    store: Store,
+    control: Control,
+    reason: str,
+    changes: dict[str, Any],
+    body: str | None,
+    link: Mapping[str, Any],
+    origin: Mapping[str, str],
+) -> Record:
+    """Take a pack's checked terms. `link` is written in the same step, and `origin` into the history."""
+    with store.writing():
+        was_failing = _failure_set_aside(Assessor(store, today()), control, changes)
+        amendment = Amendment(control, reason, changes, body, was_failing)
+        document = amended_document(store, amendment, **origin).with_fields(link)
+        count_passes_afresh(store.workspace)
+        return store.save(control.record.path, document)
 
 
 def usual_next_review(control: Control) -> date:

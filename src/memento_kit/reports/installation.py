@@ -1,5 +1,7 @@
 """Whether what is installed matches the config and this memento."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from memento_kit.assistants.dialects import Gate
@@ -10,6 +12,7 @@ from memento_kit.governance.gate_health import why_it_cannot_act
 from memento_kit.governance.gates import GateControls
 from memento_kit.records.store import Store
 from memento_kit.scaffold.lock import read_lock
+from memento_kit.scaffold.packs.snapshot import Snapshot
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.wiring.assistants import wire_assistants
 from memento_kit.scaffold.wiring.git_hook import GitHook
@@ -24,6 +27,7 @@ class Installation(NamedTuple):
     troubles: list[str]
     newer_text: bool = False  # Whether this memento ships a later revision of the framework.
     uninstalled: bool = False
+    packs: Mapping[str, Snapshot] = MappingProxyType({})
 
 
 def installation_state(store: Store) -> Installation:
@@ -44,6 +48,8 @@ def installation_state(store: Store) -> Installation:
         return Installation([f"This workspace is newer than this memento. {NEWER_HINT}"])
     if lock.rung != config.rung:
         troubles = ["config.yml names another rung than the installed one: run `memento upgrade`."]
+    elif {snapshot.source for snapshot in lock.packs.values()} != set(config.packs):
+        troubles = ["config.yml names other packs than the installed ones: run `memento upgrade`."]
     else:
         troubles = [
             f"{change.path} is not wired as config.yml asks: run `memento upgrade`."
@@ -57,7 +63,7 @@ def installation_state(store: Store) -> Installation:
     if config.wired and not config.assistants:
         troubles.append("No assistant is wired: `memento upgrade --set assistants=NAME`.")
     troubles += _commit_gate_troubles(store)
-    return Installation(troubles, newer_text=lock.revision < revision())
+    return Installation(troubles, newer_text=lock.revision < revision(), packs=lock.packs)
 
 
 def _commit_gate_troubles(store: Store) -> list[str]:

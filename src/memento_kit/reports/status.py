@@ -43,6 +43,7 @@ class WorkspaceStatus(NamedTuple):
     newer_text: bool
     next_rung_evidence: list[str]
     hooks: dict[str, HookRuns]
+    packs: dict[str, dict[str, str]]  # Each one's `source` and `commit`.
 
 
 def _freshness_counts(judged: list[NoteFreshness]) -> dict[Freshness, int]:
@@ -85,4 +86,8 @@ def workspace_status(store: Store, day: date) -> WorkspaceStatus:
         newer_text=installation.newer_text,
         next_rung_evidence=[] if installation.uninstalled else signs_for_next_rung(store, register),
         hooks=hooks,
+        packs={
+            name: {"source": snapshot.source, "commit": snapshot.commit}
+            for name, snapshot in installation.packs.items()
+        },
     )

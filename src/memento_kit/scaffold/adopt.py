@@ -16,6 +16,8 @@ from memento_kit.scaffold.change_set import ChangeSet
 from memento_kit.scaffold.find_sources import find_sources
 from memento_kit.scaffold.loading import text_if_readable, why_unread
 from memento_kit.scaffold.lock import Lock, read_lock, refuse_newer
+from memento_kit.scaffold.packs.loading import OFFLINE, PackAccess
+from memento_kit.scaffold.packs.overlay import DIRECTIVES
 from memento_kit.scaffold.prepare import prepare_changes
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.settings import with_answers
@@ -23,8 +25,6 @@ from memento_kit.text import one_line
 from memento_kit.workspace.config import CONFIG_PATH, Config, load_config
 from memento_kit.workspace.git import GitError
 from memento_kit.workspace.root import Workspace
-
-_DIRECTIVES = "memento/protocols/CORE_DIRECTIVES.md"
 
 
 def default_config(workspace: Workspace) -> Config:
@@ -52,14 +52,15 @@ def _is_installed(workspace: Workspace, lock: Lock | None) -> bool:
     if lock is not None:
         return not lock.uninstalled
     # A config with no directives beside it was written by hand, ahead of the first `init`.
-    return workspace.holds(_DIRECTIVES)
+    return workspace.holds(DIRECTIVES)
 
 
 def _refuse_new_answers(present: Config, answers: Mapping[str, Any]) -> None:
     wanted = with_answers(present, answers)
     for key in answers:
         if getattr(wanted, key) != getattr(present, key):
-            flag = f"--rung {wanted.rung}" if key == "rung" else f"--set {key}=VALUE"
+            own_flags = {"rung": f"--rung {wanted.rung}", "packs": "--pack SOURCE"}
+            flag = own_flags.get(key, f"--set {key}=VALUE")
             hint = f"Run `memento upgrade {flag}`, which keeps your edits."
             raise MementoError(f"Memento is already set up here with another {key}.", hint=hint)
 
@@ -83,8 +84,8 @@ def refuse_unreadable_sources(workspace: Workspace, config: Config) -> None:
         raise MementoError(error.message, hint="Write its path from the root, as in docs/adr.")
 
 
-def prepare_init(workspace: Workspace, config: Config) -> ChangeSet:
-    changes = prepare_changes(Store(workspace), config, read_lock(workspace))
+def prepare_init(workspace: Workspace, config: Config, access: PackAccess = OFFLINE) -> ChangeSet:
+    changes = prepare_changes(Store(workspace), config, read_lock(workspace), access)
     if workspace.folder != ".":
         changes.remarks.append(f"This covers only {workspace.folder}, not the whole repository.")
     new_texts = {change.path: change.after for change in changes.writes}

@@ -13,6 +13,7 @@ from memento_kit.records.store import Store
 from memento_kit.scaffold import journal
 from memento_kit.scaffold.changes import Change, FileAction, carry_out, refuse_if_changed
 from memento_kit.scaffold.lock import LOCK_PATH, Lock
+from memento_kit.scaffold.packs.consent import remember_as_allowed
 from memento_kit.workspace.config import CONFIG_PATH, Config
 
 
@@ -24,6 +25,7 @@ class RecordAction(StrEnum):
     REGISTER = "register"
     RECORD = "record"
     RETIRE = "retire"
+    AMEND = "amend"
 
 
 class RecordStep(NamedTuple):
@@ -43,6 +45,7 @@ class ChangeSet:
     files: list[Change] = field(default_factory=list)
     steps: list[RecordStep] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    fetched: list[str] = field(default_factory=list)  # The places of the packs that were fetched.
 
     @property
     def writes(self) -> list[Change]:
@@ -70,6 +73,7 @@ class ChangeSet:
         written: list[Record | None] = []
         with self.store.writing():
             self._refuse_if_files_changed()
+            remember_as_allowed(workspace, self.fetched)
             journal.begin(workspace, self.writes, self.new_lock)
             for write in self._writes_in_order():
                 try:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from memento_kit.assistants.catalogue import INSTRUCTION_FILES, PLUGINS, SKILL_FOLDERS
 from memento_kit.errors import MementoError
+from memento_kit.scaffold.packs.snapshot import Snapshot
 from memento_kit.workspace.config import NEWER_HINT
 from memento_kit.workspace.files import MIB, RECORD_LIMIT, read_to_search
 from memento_kit.workspace.root import Workspace
@@ -35,6 +36,7 @@ DAMAGE = (
 _HEADER = "# Written by memento: the base for merging upgrades. Commit it; do not edit it.\n"
 _SIZE_LIMIT = 8 * MIB
 _SCALAR_TYPES = {"revision": int, "rung": int, "moves": int, "uninstalled": bool}
+_PACK_KEYS = ("source", "commit", "order")
 _MANAGED_FOLDERS = tuple(f"{folder}/" for folder in ("memento", *SKILL_FOLDERS))
 _WORKFLOW = r"(\.\./)*\.github/workflows/memento[\w-]*\.yml"
 
@@ -60,17 +62,23 @@ class Lock:
     starters: set[str] = field(default_factory=set)
     files: dict[str, Entry] = field(default_factory=dict)
     wired: dict[str, UndoNotes] = field(default_factory=dict)
+    packs: dict[str, Snapshot] = field(default_factory=dict)
 
     def as_text(self) -> str:
         lines: list[dict[str, Any]] = [{key: getattr(self, key)} for key in _SCALAR_TYPES]
         lines += [{"starter": name} for name in sorted(self.starters)]
         lines += [file_line(path, self.files[path]) for path in sorted(self.files)]
         lines += [wired_line(path, self.wired[path]) for path in sorted(self.wired)]
+        lines += [
+            line for name in sorted(self.packs) for line in _pack_lines(name, self.packs[name])
+        ]
         return _HEADER + "".join(f"\n{json.dumps(line)}\n" for line in lines)
 
     def add_line(self, line: dict[str, Any]) -> None:
         """Take in one parsed line of the file."""
-        if "path" in line:
+        if "pack" in line:
+            _read_pack_line(self.packs.setdefault(str(line["pack"]), Snapshot()), line)
+        elif "path" in line:
             self.files[line["path"]] = _read_entry(line)
         elif "wired" in line:
             self.wired[str(line["wired"])] = _read_undo_notes(line["was"])
@@ -86,8 +94,25 @@ class Lock:
 def file_line(path: str, entry: Entry) -> dict[str, Any]:
     line = {key: value for key, value in entry._asdict().items() if value}
     if entry.base is not None:
-        line["base"] = b64encode(zlib.compress(entry.base.encode(), 9)).decode()
+        line["base"] = _compressed(entry.base)
     return {"path": path} | line
+
+
+def _pack_lines(name: str, snapshot: Snapshot) -> list[dict[str, Any]]:
+    head: dict[str, Any] = {"pack": name} | {key: getattr(snapshot, key) for key in _PACK_KEYS}
+    return [head | {"dropped": snapshot.dropped}] + [
+        {"pack": name, "file": path, "text": _compressed(snapshot.files[path])}
+        for path in sorted(snapshot.files)
+    ]
+
+
+def _read_pack_line(snapshot: Snapshot, line: dict[str, Any]) -> None:
+    if "file" in line:
+        snapshot.files[str(line["file"])] = _decompressed(line["text"])
+        return
+    for key in _PACK_KEYS:
+        setattr(snapshot, key, str(line[key]))
+    snapshot.dropped = {name: str(reason) for name, reason in line["dropped"].items()}
 
 
 def wired_line(path: str, notes: UndoNotes) -> dict[str, Any]:
@@ -111,6 +136,10 @@ def _read_entry(line: dict[str, Any]) -> Entry:
         gap=re.sub("[^\r\n]", "", line.get("gap", "")),
         dropped=bool(line.get("dropped")),
     )
+
+
+def _compressed(text: str) -> str:
+    return b64encode(zlib.compress(text.encode(), 9)).decode()
 
 
 def _decompressed(stored: str) -> str:

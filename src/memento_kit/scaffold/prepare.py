@@ -7,6 +7,10 @@ from memento_kit.scaffold import journal
 from memento_kit.scaffold.change_set import ChangeSet
 from memento_kit.scaffold.changes import current_text, kept, rewrite
 from memento_kit.scaffold.lock import LOCK_PATH, Lock
+from memento_kit.scaffold.packs.controls import add_control_steps
+from memento_kit.scaffold.packs.loading import OFFLINE, PackAccess, load_packs
+from memento_kit.scaffold.packs.overlay import leave_edited_rules, notes_that_stay
+from memento_kit.scaffold.packs.remarks import pack_remarks
 from memento_kit.scaffold.reconcile import reconcile
 from memento_kit.scaffold.render import renames, render, revision
 from memento_kit.scaffold.settings import config_text
@@ -17,17 +21,25 @@ from memento_kit.scaffold.workflow_split import split_workflow
 from memento_kit.workspace.config import CONFIG_PATH, Config
 
 
-def prepare_changes(store: Store, config: Config, old_lock: Lock | None) -> ChangeSet:
+def prepare_changes(
+    store: Store, config: Config, old_lock: Lock | None, access: PackAccess = OFFLINE
+) -> ChangeSet:
     workspace = store.workspace
     workspace.config = config  # New records must follow the new settings, such as the id style.
     for path in (CONFIG_PATH, LOCK_PATH):
         workspace.path(path)  # Refuses a link that leads out of the repository.
     lock = journal.caught_up(workspace, old_lock or Lock())
+    loaded = load_packs(workspace, config, lock.packs, access)
+    workspace.config = config = config._replace(pack_answers=loaded.answers)
+    snapshots = {pack.name: pack.snapshot for pack in loaded.packs}
+    departing = [name for name in lock.packs if name not in snapshots]
+    left_rules = [name for name in departing if leave_edited_rules(workspace, lock.files, name)]
 
-    rendered = render(config, workspace.folder)
+    rendered = render(config, workspace.folder, loaded.packs)
     twins = find_twins(workspace, lock, rendered)
     rendered = defer_to_twins(rendered, twins)
     decided = split_workflow(workspace, lock.files, rendered)
+    decided |= notes_that_stay(lock.files, snapshots)
     files, entries = reconcile(workspace, lock.files, rendered, renames(), decided)
     new_lock = replace(
         lock,
@@ -36,8 +48,10 @@ def prepare_changes(store: Store, config: Config, old_lock: Lock | None) -> Chan
         uninstalled=False,
         starters=lock.starters | {starter.name for starter in rule_starters(config.rung)},
         files=entries,
+        packs=snapshots,
     )
-    changes = ChangeSet(store, config, old_lock, new_lock, files)
+    changes = ChangeSet(store, config, old_lock, new_lock, files, fetched=loaded.fetched)
+    changes.remarks += loaded.remarks + pack_remarks(loaded.packs, lock, new_lock, left_rules)
     if changes.reaches_new_rung:
         changes.files += [kept(twin, "used in place of ours") for twin in twins.values()]
 
@@ -49,4 +63,6 @@ def prepare_changes(store: Store, config: Config, old_lock: Lock | None) -> Chan
     for starter in missing_starters(store, config.rung, lock.starters):
         changes.steps.append(starter.registration())
     add_wiring(changes, config)
+    for pack in loaded.packs:
+        add_control_steps(changes, pack)
     return changes

@@ -1,6 +1,7 @@
 """The framework's text for one config."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +16,8 @@ from memento_kit.assistants.catalogue import (
 from memento_kit.assistants.dialects import Gate
 from memento_kit.assistants.managers import OUR_WORKFLOWS, workflow_path
 from memento_kit.frontmatter.read import load_value
+from memento_kit.scaffold.packs.contents import Pack
+from memento_kit.scaffold.packs.overlay import lay_over
 from memento_kit.scaffold.skills import skills_for
 from memento_kit.workspace.config import Config
 from memento_kit.workspace.files import read_text, shipped
@@ -31,7 +34,7 @@ def renames() -> dict[str, str]:
     return dict(load_value(read_text(shipped("templates") / "renames.yml")) or {})
 
 
-def render(config: Config, folder: str = ".") -> dict[str, str]:
+def render(config: Config, folder: str = ".", packs: Sequence[Pack] = ()) -> dict[str, str]:
     """Each file's pristine text, by its path. For an instruction file, the text of its block."""
     texts = _render_templates(
         {
@@ -48,7 +51,7 @@ def render(config: Config, folder: str = ".") -> dict[str, str]:
     for plugin in PLUGINS:
         if not _is_wanted(plugin, config):
             del texts[plugin]
-    texts |= skills_for(texts)
+    texts = lay_over(texts | skills_for(texts), packs)
     for name in config.assistants:
         texts |= _files_for(ASSISTANTS[name], texts)
     return texts

@@ -1,12 +1,18 @@
 """Skills: each points to its playbook, so that an edit to the steps is made once."""
 
+import posixpath
 from pathlib import PurePosixPath
 
 from memento_kit.assistants.catalogue import SHARED_SKILLS, SKILL_FOLDERS
+from memento_kit.frontmatter.read import as_line
+from memento_kit.markdown import heading_and_prose
 from memento_kit.records.document import Document
+from memento_kit.text import one_line, shorten, slug
+from memento_kit.workspace.files import digest
 
 _PLAYBOOKS = "memento/protocols/playbooks"
 _PREFIX = "memento-"
+_LONGEST_DESCRIPTION = 1000
 
 
 def skills_for(texts: dict[str, str]) -> dict[str, str]:
@@ -15,8 +21,26 @@ def skills_for(texts: dict[str, str]) -> dict[str, str]:
     for path, text in texts.items():
         if path.startswith(f"{_PLAYBOOKS}/"):
             skill = f"{SHARED_SKILLS}/{_PREFIX}{PurePosixPath(path).stem}/SKILL.md"
-            skills[skill] = f"{Document(text).head}\nRead `{path}` and follow it.\n"
+            skills[skill] = _pointer(Document(text).head, path)
     return skills
+
+
+def skills_for_foreign(texts: dict[str, str]) -> dict[str, str]:
+    """The same for a pack's playbooks. Only a description is copied, as other keys can run hooks."""
+    skills = {}
+    for path, text in texts.items():
+        if posixpath.dirname(path) == _PLAYBOOKS:
+            document, stem = Document(text), PurePosixPath(path).stem
+            name = f"{_PREFIX}{slug(stem) or digest(stem.encode())[:8]}"
+            said = as_line(document.fields.get("description"))
+            said = said or ". ".join(map(one_line, filter(None, heading_and_prose(document.body))))
+            head = {"name": name, "description": shorten(said or stem, _LONGEST_DESCRIPTION)}
+            skills[f"{SHARED_SKILLS}/{name}/SKILL.md"] = _pointer(Document.new(head, "").head, path)
+    return skills
+
+
+def _pointer(head: str, playbook: str) -> str:
+    return f"{head}\nRead `{playbook}` and follow it.\n"
 
 
 def is_skill(path: str) -> bool:

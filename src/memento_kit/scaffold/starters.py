@@ -10,7 +10,7 @@ from memento_kit.records.store import Store
 from memento_kit.scaffold.change_set import RecordAction, RecordStep
 from memento_kit.workspace.files import read_text, shipped
 
-_FIRST_REVIEW = "30d"  # The same for all, so that the user reviews them in one sitting.
+FIRST_REVIEW = "30d"  # The same for all, so that the user reviews them in one sitting.
 
 
 class Starter(NamedTuple):
@@ -27,7 +27,7 @@ class Starter(NamedTuple):
         """The step that registers this control, with `terms` added to its own."""
 
         def register(store: Store) -> Record:
-            typed = self.fields | terms | {"review_by": _FIRST_REVIEW}
+            typed = self.fields | terms | {"review_by": FIRST_REVIEW}
             root = store.workspace.root
             return add_control(store, typed, self.body, root, starter=self.name, gate=self.gate)
 

@@ -14,6 +14,7 @@ from memento_kit.scaffold.adopt import refuse_unreadable_sources
 from memento_kit.scaffold.change_set import ChangeSet, RecordAction, RecordStep
 from memento_kit.scaffold.changes import FileAction, kept
 from memento_kit.scaffold.lock import LOCK_PATH, WAY_OUT, Entry, Lock, read_lock, refuse_newer
+from memento_kit.scaffold.packs.loading import OFFLINE, PackAccess
 from memento_kit.scaffold.prepare import prepare_changes
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.settings import with_answers
@@ -29,6 +30,8 @@ def read_assignments(assignments: list[str]) -> dict[str, Any]:
         key, value = split_assignment(assignment)
         if key in ("rung", "format"):
             raise MementoError(f"--set cannot change the {key}.", hint="To move, use --rung N.")
+        if key == "pack_answers":
+            raise MementoError("--set takes no answers.", hint="Use --answer QUESTION=VALUE.")
         if key != "name" and value.lstrip().startswith("["):
             answers[key] = load_value(value)
         elif key == "one_way_doors":  # The config's own reader keeps commas inside a command.
@@ -48,14 +51,16 @@ def usable_lock(workspace: Workspace) -> Lock:
     return lock
 
 
-def prepare_upgrade(store: Store, answers: Mapping[str, Any], because: str = "") -> ChangeSet:
+def prepare_upgrade(
+    store: Store, answers: Mapping[str, Any], because: str = "", access: PackAccess = OFFLINE
+) -> ChangeSet:
     lock = usable_lock(store.workspace)
     if lock.uninstalled:
         raise MementoError("Memento was uninstalled here.", hint="`memento init` puts it back.")
     config = with_answers(store.workspace.config, answers)
     if "sources" in answers:
         refuse_unreadable_sources(store.workspace, config)
-    changes = prepare_changes(store, config, lock)
+    changes = prepare_changes(store, config, lock, access)
     old_rung, new_rung = lock.rung, changes.config.rung
     if new_rung != old_rung:
         changes.new_lock.moves += 1
@@ -94,10 +99,10 @@ def _controls_of_higher_rung(store: Store, old_rung: int, new_rung: int) -> list
     return [control.id for control in in_force if control.text("starter") in names]
 
 
-def prepare_relock(store: Store) -> ChangeSet:
+def prepare_relock(store: Store, access: PackAccess = OFFLINE) -> ChangeSet:
     """A new lock that takes every file as it stands, and every missing file as deleted."""
     refuse_newer(store.workspace, revision())
-    fresh = prepare_changes(store, store.workspace.config, None)
+    fresh = prepare_changes(store, store.workspace.config, None, access)
     # Only the lock of a fresh installation is written, so it must not claim that one's edits.
     entries = dict(fresh.new_lock.files)
     for change in fresh.writes:
@@ -109,4 +114,6 @@ def prepare_relock(store: Store) -> ChangeSet:
         for change in fresh.files
         if change.action is FileAction.KEPT
     ]
-    return ChangeSet(store, fresh.config, old_lock=None, new_lock=lock, files=differing)
+    return ChangeSet(
+        store, fresh.config, old_lock=None, new_lock=lock, files=differing, fetched=fresh.fetched
+    )

@@ -60,6 +60,7 @@ _DROPPED_VARIABLES = (
     "GIT_NOGLOB_PATHSPECS",
 )
 _OUTPUT_LIMIT = 256 * MIB
+_CLONE_SECONDS = 120
 _UNREAD = (b"failed to stat", b"unable to read")
 
 
@@ -188,6 +189,33 @@ def git_bytes(
         # In a repository that it refuses, `git diff` prints its usage. This raises the reason.
         git(folder, "rev-parse", "--git-dir")
     raise _failure(result.stderr.decode(errors="replace"), result.returncode)
+
+
+def clone_bare(address: str, target: Path) -> None:
+    """Clone with the user's own git, credentials and URL rewriting, but through no remote helper."""
+    import subprocess
+    import sys
+
+    env = _environment(None) | {"GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file"}
+    del env["GIT_NO_LAZY_FETCH"]
+    if not sys.stdin.isatty():
+        env["GIT_TERMINAL_PROMPT"] = "0"
+    options = ("--bare", "--quiet", "--no-local", "--template=")
+    try:
+        result = subprocess.run(
+            ["git", "clone", *options, "--", address, str(target)],
+            cwd=target.parent,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_CLONE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git had not finished after {_CLONE_SECONDS} seconds.") from None
+    except OSError as error:
+        raise GitError(f"git could not be started: {error.strerror}.") from None
+    if result.returncode:
+        raise _failure(result.stderr.decode(errors="replace"), result.returncode)
 
 
 def _failure(stderr: str, exit_code: int) -> GitError:

@@ -1,9 +1,12 @@
 """How a pack is named in the config: `SOURCE[#REF]`. Nothing is fetched here."""
 
+import os
 import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
-from memento_kit.errors import MementoError
+from memento_kit.errors import MementoError, one_of
 
 _SCHEMES = ("https", "http", "ssh", "git", "file")
 _HINT = "Name a folder, or a git URL such as https://HOST/team/pack.git#v2."
@@ -44,3 +47,28 @@ def pack_source(text: str) -> PackSource:
     if not source.name:
         raise MementoError(f"{text!r} has no last part to name a pack after.", hint=_HINT)
     return source
+
+
+def changed_packs(
+    present: Mapping[str, PackSource], added: Iterable[str], dropped: Iterable[str], root: Path
+) -> list[str]:
+    """The config's list afterwards. An added pack takes the place of one with its name."""
+    packs = dict(present)
+    for name in dropped:
+        del packs[one_of(name, packs, "pack")]
+    for source in (_from_the_root(text, root) for text in added):
+        packs[source.name] = source
+    return list(map(str, packs.values()))
+
+
+def _from_the_root(typed: str, root: Path) -> PackSource:
+    """A relative path is typed from the current folder, and stored from the workspace's root."""
+    place, mark, ref = typed.strip().partition("#")
+    is_relative = not (PackSource(place).is_url or os.path.isabs(place) or place[:1] in "~-")
+    if is_relative:
+        folder = os.path.abspath(place)
+        place = Path(
+            os.path.relpath(os.path.dirname(folder), root), os.path.basename(folder)
+        ).as_posix()
+        place = place if place.startswith("../") else f"./{place}"
+    return pack_source(place + mark + ref)

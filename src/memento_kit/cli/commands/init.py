@@ -12,6 +12,7 @@ from memento_kit.cli import prompts
 from memento_kit.cli.changes import apply_changes, result_json, show_changes
 from memento_kit.cli.options import DryRun, Json, Yes, flag, switch
 from memento_kit.cli.output import say, show_json
+from memento_kit.cli.packs import PackAnswers, Packs, pack_access
 from memento_kit.errors import MementoError
 from memento_kit.frontmatter.read import as_list
 from memento_kit.governance.project_files import ProjectFiles
@@ -27,6 +28,7 @@ from memento_kit.scaffold.adopt import (
 )
 from memento_kit.scaffold.settings import with_answers
 from memento_kit.workspace.config import RUNGS, Config
+from memento_kit.workspace.pack_sources import changed_packs
 from memento_kit.workspace.root import Workspace, find_root
 
 _RUNG_LABELS = {
@@ -79,6 +81,8 @@ def init(
     install_from: InstallFrom = None,
     source: Sources = None,
     no_sources: NoSources = False,
+    pack: Packs = None,
+    answer: PackAnswers = None,
     yes: Yes = False,
     dry_run: DryRun = False,
     as_json: Json = False,
@@ -100,7 +104,10 @@ def init(
     answers = {key: value for key, value in flags.items() if value}
     # Stateless, so that a refusal or a cancelled interview leaves not even a cache behind.
     workspace = Workspace(root, stateless=True)
-    config = with_answers(default_config(workspace), answers)
+    defaults = default_config(workspace)
+    if pack:
+        answers["packs"] = changed_packs(defaults.pack_sources, pack, [], workspace.root)
+    config = with_answers(defaults, answers)
     if is_set_up(workspace, answers):
         if as_json:
             show_json(result_json(config.rung, dry_run) | {"found": []})
@@ -118,7 +125,7 @@ def init(
         labels = {path: path for path in sources}
         chosen = prompts.tick(question, labels, sources) if may_ask else sources
         config = with_answers(config, {"sources": list(chosen)})
-    changes = prepare_init(Workspace(root, stateless=dry_run), config)
+    changes = prepare_init(Workspace(root, stateless=dry_run), config, pack_access(answer, yes))
     headline = f"Set up Memento in {workspace.root} at rung {config.rung} ({RUNGS[config.rung]})."
     records = [] if dry_run else apply_changes(changes)
     found = [] if dry_run else first_look(changes.store, files)

@@ -51,6 +51,8 @@ def _counts(found: WorkspaceStatus) -> dict[str, list[str]]:
     rows["notes on code"] = [
         f"{number} {state}" for state, number in found.freshness.items() if number
     ]
+    if found.packs:
+        rows["packs"] = [f"{name} at {pack['commit'][:12]}" for name, pack in found.packs.items()]
     for name, runs in found.hooks.items():
         rows[f"{ASSISTANTS[name].label} hooks"] = _when_they_ran(runs)
     return rows

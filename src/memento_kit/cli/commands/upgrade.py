@@ -9,16 +9,21 @@ from memento_kit.cli import prompts
 from memento_kit.cli.changes import apply_and_show, confirm_changes
 from memento_kit.cli.options import DryRun, Json, Yes, flag, open_store, switch
 from memento_kit.cli.output import remark, say
+from memento_kit.cli.packs import PackAnswers, Packs, pack_access
 from memento_kit.errors import MementoError
 from memento_kit.governance.project_files import ProjectFiles
 from memento_kit.scaffold.adopt import suggested_sources
 from memento_kit.scaffold.change_set import ChangeSet
+from memento_kit.scaffold.settings import with_answers
 from memento_kit.scaffold.upgrade import prepare_relock, prepare_upgrade, read_assignments
 from memento_kit.workspace.config import RUNGS, read_setting
+from memento_kit.workspace.pack_sources import changed_packs
 
 Rung = Annotated[str | None, flag("N", "Move to this rung, up or down.")]
 Because = Annotated[str | None, flag("TEXT", "Why you move. It is kept as a decision.")]
 Settings = Annotated[list[str] | None, flag("KEY=VALUE", "Change a setting. Repeatable.", "--set")]
+DroppedPacks = Annotated[list[str] | None, flag("NAME", "Take a pack out. Repeatable.")]
+NoFetch = Annotated[bool, switch("--no-fetch", "Keep each pack as it is installed.")]
 Relock = Annotated[bool, switch("--relock", "Rebuild a lost or conflicted scaffold.lock.")]
 
 
@@ -26,6 +31,10 @@ def upgrade(
     rung: Rung = None,
     because: Because = None,
     settings: Settings = None,
+    pack: Packs = None,
+    drop_pack: DroppedPacks = None,
+    answer: PackAnswers = None,
+    no_fetch: NoFetch = False,
     relock: Relock = False,
     dry_run: DryRun = False,
     yes: Yes = False,
@@ -36,16 +45,21 @@ def upgrade(
     answers = read_assignments(settings or [])
     if rung:
         answers["rung"] = rung
+    if pack or drop_pack:
+        config, root = with_answers(store.workspace.config, answers), store.workspace.root
+        answers["packs"] = changed_packs(config.pack_sources, pack or [], drop_pack or [], root)
+    access = pack_access(answer, yes, may_fetch=not no_fetch)
     if relock:
         if answers:
             raise MementoError("--relock goes alone.", hint="Rebuild the lock first, then upgrade.")
-        apply_and_show(prepare_relock(store), "Rebuilt the lock.", dry_run=dry_run, as_json=as_json)
+        changes = prepare_relock(store, access)
+        apply_and_show(changes, "Rebuilt the lock.", dry_run=dry_run, as_json=as_json)
         return
     asking = prompts.interactive() and not (yes or dry_run)
     moving = bool(rung) and read_setting("rung", rung) != store.workspace.config.rung
     if asking and moving and not because:
         because = prompts.ask("What happened that calls for this move?", optional=True)
-    changes = prepare_upgrade(store, answers, because or "")
+    changes = prepare_upgrade(store, answers, because or "", access)
     if asking and not changes.is_empty:
         confirm_changes(changes, "Go ahead?", default=True)
     apply_and_show(changes, _headline(changes), dry_run=dry_run, as_json=as_json, diff=True)

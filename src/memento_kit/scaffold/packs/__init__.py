@@ -1,0 +1,1 @@
+"""Packs: an organisation's own rules, playbooks, controls and notes, laid over ours."""

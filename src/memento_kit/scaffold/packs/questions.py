@@ -1,0 +1,110 @@
+"""Answering a pack's questions, from the config, the user or their defaults."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from memento_kit.errors import MementoError, one_of
+from memento_kit.frontmatter.read import as_list, as_text, load_value
+from memento_kit.scaffold.packs.sandbox import Sandbox
+
+_YES, _NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0", "none", "")
+_TEMPLATED = ("when", "default", "help")
+
+
+class Question(NamedTuple):
+    key: str
+    text: str
+    kind: str  # Copier's `type`.
+    choices: dict[str, str]  # Each label, by its value.
+    takes_several: bool
+    default: Any  # None if it has none.
+
+    def value_of(self, answer: Any) -> Any:
+        """The answer as a template gets it. One that does not fit is refused."""
+        if self.takes_several:
+            return [self._single(item) for item in as_list(answer)]
+        if self.kind in ("json", "yaml"):
+            return load_value(answer) if isinstance(answer, str) else answer
+        return self._single(as_text(answer))
+
+    def _single(self, text: str) -> Any:
+        if self.choices and text not in self.choices:
+            text = one_of(text, self.choices, f"answer to {self.key}")
+        if self.kind == "bool":
+            return one_of(text.lower(), (*_YES, *_NO), f"answer to {self.key}") in _YES
+        try:
+            return {"int": int, "float": float}.get(self.kind, str)(text)
+        except ValueError:
+            raise MementoError(f"{self.key} needs a number, and {text!r} is none.") from None
+
+
+Ask = Callable[[Question], Any]
+
+
+class Answers(NamedTuple):
+    to_store: dict[str, Any]  # As text, which is how the config is read.
+    context: dict[str, Any]  # What the templates get.
+
+
+def answer_questions(
+    questions: Mapping[str, Mapping[str, Any]],
+    given: Mapping[str, Any],
+    context: Mapping[str, Any],
+    sandbox: Sandbox,
+    ask: Ask | None,
+) -> Answers:
+    """Each question sees the answers before it. Without `ask`, an open one takes its default."""
+    answers = Answers({}, dict(context))
+    for key, details in questions.items():
+        if as_text(details.get("secret")).lower() in _YES:
+            raise MementoError(f"Its question {key} is secret, and every answer is committed.")
+        details = _rendered(key, details, answers.context, sandbox)
+        question = _question(key, details)
+        if as_text(details.get("when", "true")).lower() in _NO:
+            default = question.default
+            answers.context[key] = "" if default is None else question.value_of(default)
+            continue
+        answer = given[key] if key in given else ask(question) if ask else question.default
+        if answer is None:
+            message = f"It needs an answer to {key}: {question.text}"
+            raise MementoError(message, hint=f"Give it with --answer {key}=VALUE.")
+        answers.to_store[key] = as_list(answer) if question.takes_several else answer
+        answers.context[key] = question.value_of(answer)
+        validator = {f"the validator of {key}": as_text(details.get("validator"))}
+        if complaint := "".join(sandbox.render(validator, answers.context).values()).strip():
+            message = f"{as_text(answer)!r} is no answer to {key}: {complaint}"
+            raise MementoError(message, hint=f"Give another with --answer {key}=VALUE.")
+    return answers
+
+
+def _rendered(
+    key: str, details: Mapping[str, Any], context: Mapping[str, Any], sandbox: Sandbox
+) -> dict[str, Any]:
+    parts = [part for part in _TEMPLATED if isinstance(details.get(part), str)]
+    texts = sandbox.render({f"`{part}` of {key}": details[part] for part in parts}, context)
+    return {**details, **dict(zip(parts, texts.values(), strict=True))}
+
+
+def _question(key: str, details: Mapping[str, Any]) -> Question:
+    default, written = details.get("default"), details.get("choices")
+    if isinstance(written, dict):
+        choices = {as_text(value): label for label, value in written.items()}
+    else:
+        choices = {value: value for value in as_list(written, commas=False)}
+    return Question(
+        key,
+        text=as_text(details.get("help")) or key,
+        kind=as_text(details.get("type")) or _kind_of(default),
+        choices=choices,
+        takes_several=as_text(details.get("multiselect")).lower() in _YES,
+        default=default,
+    )
+
+
+def _kind_of(default: Any) -> str:
+    """As copier does, a question with no type takes that of its default."""
+    if not isinstance(default, str):
+        return "str" if default is None else "yaml"
+    if default.lower() in ("true", "false", "yes", "no"):
+        return "bool"
+    return "int" if default.isdecimal() else "str"
