@@ -134,6 +134,7 @@ def test_a_broken_control_stops_no_other(shop):
 def test_no_regex_engine_is_loaded_for_what_is_out_of_scope(shop, gate, arguments):
     rule(shop, "block", PRINTS, "runs pip")
     rule(shop, "block", "runs make")
+    hook(shop, gate, "claude", {})  # The first run after a change reads the controls.
     env = {"PYTHONPROFILEIMPORTTIME": "1"}
     loaded = hook(shop, gate, "claude", {"tool_input": arguments}, env=env).stderr
     assert "did nothing" not in loaded and "re2" not in loaded
@@ -337,7 +338,7 @@ def test_the_message_hook_goes_through_a_manager_and_comes_out_again(repo, name,
 def test_an_upgrade_lets_copilots_patches_reach_the_hook(shop):
     name = ASSISTANTS["copilot"].hooks_file
     current = shop.read(name)
-    shop.replace(name, "|apply_patch", "")
+    shop.replace(name, "|apply_patch|bash|powershell", "")
     shop.run("upgrade --yes")
     assert shop.read(name) == current
 

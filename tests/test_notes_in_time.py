@@ -58,7 +58,7 @@ def test_a_weak_match_or_our_own_brief_gets_nothing(shop, prompt):
 
 def test_a_prompt_gets_the_note_that_replaced_the_one_it_matches(shop):
     shop.run("add fact --title 'Cells go by road'")
-    shop.run("close K-003 --by K-004")
+    shop.run("close K-003 --by K-004 --reason Changed.")
     reply = told(shop, {"prompt": PARCEL_TASK})
     assert "Cells go by road" in reply and ON_PARCELS not in reply
 
@@ -68,16 +68,38 @@ def test_a_command_is_read_from_the_folder_that_its_tool_was_given(shop):
 
 
 @pytest.mark.parametrize(
-    "command", ["cat src/close.sh", "git diff", "memento show F-001", "rg lock"]
+    "command",
+    [
+        "cat src/close.sh",
+        "git status; git --no-pager diff",
+        "uv run memento show F-001",
+        "cd src && grep -rn Ledger . | head",
+    ],
 )
 def test_an_errors_words_in_the_projects_own_text_are_no_error(shop, command):
     assert SEEN_BEFORE not in told(shop, ran(command, ERROR))
     assert SEEN_BEFORE in told(shop, ran(FAILING, ERROR))
 
 
-def test_an_error_in_a_log_counts(shop):
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tail build.log",
+        "cat src/tax.py && pytest",
+        "git diff --stat && make",
+        "uv run pytest | tail",
+    ],
+)
+def test_an_error_counts_in_a_log_and_where_any_program_ran(shop, command):
     shop.write("build.log", ERROR)
-    assert SEEN_BEFORE in told(shop, ran("tail build.log", ERROR))
+    assert SEEN_BEFORE in told(shop, ran(command, ERROR))
+
+
+def test_a_parent_gets_its_count_back_from_a_subagent_that_never_ended(shop):
+    assert ON_MONEY in told(shop, READ, "gemini")
+    told(shop, {"tool_name": "invoke_agent", "tool_input": {"prompt": "Look."}}, "gemini")
+    told(shop, {"prompt": "Go on."}, "gemini")
+    assert told(shop, READ, "gemini") == "{}"
 
 
 def test_an_error_is_named_though_its_note_was_already_mentioned(shop):

@@ -80,3 +80,8 @@ def test_a_door_can_be_written_in_many_ways(shop, door, line, is_door):
 )
 def test_an_outsize_line_is_still_judged(shop, line):
     assert "force-push" in why_it_needs_the_user(line, DOORS, shop)
+
+
+def test_a_door_is_found_after_a_vast_list_of_files(shop):
+    line = f"git add {'a.py ' * 40_000}; git push -f origin work"
+    assert "force-push" in why_it_needs_the_user(line, DOORS, shop)

@@ -121,10 +121,41 @@ def test_opencode_gets_a_plugin_and_the_server_and_gives_them_back(repo, setting
     assert {path: after[path] for path in after if not path.startswith("memento/")} == before
 
 
-def test_a_deleted_plugin_makes_its_gates_gone(repo):
+def test_a_deleted_plugin_is_reported_and_put_back(repo):
     repo.run("init --yes --rung 3 --assistant opencode")
     shutil.rmtree(repo.root / ".opencode")
     assert repo.json("status")["controls"]["gone"] == 3
+    assert "opencode does not run brief, doors and notes" in repo.out("status")
+    repo.run("upgrade")
+    assert repo.exists(PLUGIN)
+
+
+def test_hooks_that_this_clones_settings_disable_need_attention(repo):
+    repo.run("init --yes --rung 3 --assistant claude --assistant codex")
+    repo.replace(LOCAL, "{", '{"disableAllHooks": true,')
+    assert f"{LOCAL} disables all hooks" in repo.out("status")
+
+
+@pytest.mark.parametrize("is_tracked", [False, True])
+def test_local_settings_that_came_from_elsewhere_are_unwired_too(repo, is_tracked):
+    if is_tracked:
+        repo.write(LOCAL, '{"model": "a"}\n')
+        repo.commit()
+    shown = repo.out("init --yes --rung 3 --assistant claude")
+    assert ("git tracks it" in shown) == is_tracked
+    repo.commit()
+    clone = repo.clone("clone")
+    clone.write(LOCAL, repo.read(LOCAL))
+    clone.run("uninstall --yes")
+    assert not clone.exists(LOCAL) or "memento" not in clone.read(LOCAL)
+
+
+@posix_only
+def test_local_settings_that_link_to_the_shared_ones_are_wired_once(repo):
+    repo.write(".claude/settings.json", "{}\n")
+    (repo.root / LOCAL).symlink_to("settings.json")
+    repo.run("init --yes --rung 3 --assistant claude")
+    assert repo.read(LOCAL).count("memento-hook doors") == 1
 
 
 def test_the_plugin_is_written_only_where_a_gate_needs_it(repo):

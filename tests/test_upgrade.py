@@ -5,12 +5,14 @@ from codecs import BOM_UTF8
 from types import SimpleNamespace
 
 import pytest
+from pack_support import NO_PRINT, RULES, example_pack, url_of
 from support import CHECKOUT, DIRECTIVES, ENTER, FOCUS, MEMORY, Project, converse
 
 from memento_kit.scaffold import journal, render
 from memento_kit.scaffold.changes import carry_out
 from memento_kit.scaffold.lock import Lock, file_line
 from memento_kit.scaffold.merge import merge
+from memento_kit.scaffold.packs.loading import PackAccess
 from memento_kit.scaffold.twins import find_twins
 from memento_kit.scaffold.upgrade import prepare_upgrade
 from memento_kit.workspace.files import digest
@@ -410,6 +412,48 @@ def test_no_line_of_the_users_is_ever_lost(project, future, seed):
             project.write(path, "".join(line for line in lines if not line.startswith(MARKERS)))
         tree = b"".join(project.snapshot().values()).decode()
         assert [line for line in written if line not in tree] == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_line_of_the_users_is_lost_to_a_pack(project, tmp_path, seed):
+    rng, written, pack = random.Random(seed), [], example_pack(tmp_path)
+    releasing, note = "playbooks/releasing.md", "decisions/times-are-utc.md"
+    access = PackAccess(agrees_to_fetch=lambda source, is_installed: True)
+    prepare_upgrade(project.store(), {"packs": [url_of(pack)]}, access=access).apply()
+    control = project.control("C-005")["path"]
+    editable = [DIRECTIVES, DIRECTIVES, PLANNING, f"memento/protocols/{releasing}"]
+    editable.append(f"memento/packs/house-rules/{note}")
+    for turn in range(8):
+        for path in filter(project.exists, rng.sample(editable, 3)):
+            written.append(f"mine-{len(written)}.\n")
+            project.write(path, mutate(rng, project.read(path), written[-1]))
+        if rng.random() < 0.3:
+            written.append(f"mine-{len(written)}.\n")
+            project.append(control, written[-1])
+        pack.write(RULES, mutate(rng, pack.read(RULES), f"- Pack {turn}.\n"))
+        for name in rng.sample([releasing, f"notes/{note}", "playbooks/planning.md", NO_PRINT], 2):
+            if not pack.exists(name):
+                pack.git(f"checkout {first_commit(pack)} -- .")
+                pack.write("playbooks/planning.md", "# Planning\n\nTheirs.\n")
+            elif rng.random() < 0.3:
+                (pack.root / name).unlink()
+            else:
+                pack.append(name, f"Pack {turn}.\n")
+        pack.commit()
+        answers = {"rung": str(rng.choice([1, 2, 2]))}
+        answers["packs"] = [url_of(pack)] if rng.random() < 0.75 else []
+        changes = prepare_upgrade(project.store(), answers, access=access)
+        changes.apply()
+        for path in changes.conflicts:
+            lines = project.read(path).splitlines(keepends=True)
+            project.write(path, "".join(line for line in lines if not line.startswith(MARKERS)))
+        tree = b"".join(project.snapshot().values()).decode()
+        assert [line for line in written if line not in tree] == []
+        assert prepare_upgrade(project.store(), {}).is_empty
+
+
+def first_commit(repository):
+    return repository.git("rev-list --max-parents=0 HEAD").strip()
 
 
 def test_rewrapping_by_a_formatter_is_no_edit(project):

@@ -14,6 +14,7 @@ from memento_kit.scaffold.wiring.json_settings import rewire_json
 from memento_kit.scaffold.wiring.toml_settings import rewire_toml
 from memento_kit.scaffold.wiring.wanted import Slot, Wanted, pristine_entries
 
+IN_SETTINGS = {name: one for name, one in ASSISTANTS.items() if one.dialect.hook_entry}
 CALL = "memento-hook doors claude"
 SLOT = Slot("PreToolUse", CALL)
 ENTRY = pristine_entries(SLOT)[0]
@@ -24,14 +25,14 @@ EXAMPLE = f"Memento adds this:\n\n```md\n{BEGIN}\nIts text.\n{END}\n```\n"
 def edited(tmp_path_factory):
     """Every assistant wired, with a guard in its `doors` hook and a variable in its MCP entry."""
     repo = Project.new(tmp_path_factory.mktemp("edited") / "shop")
-    repo.run("init --rung 3", *(f"--assistant={name}" for name in ASSISTANTS))
-    for name, assistant in ASSISTANTS.items():
+    repo.run("init --rung 3", *(f"--assistant={name}" for name in IN_SETTINGS))
+    for name, assistant in IN_SETTINGS.items():
         repo.replace(assistant.hooks_file, f"doors {name}", f"doors {name} && ./guard")
-    for path in {assistant.mcp_file for assistant in ASSISTANTS.values()}:
+    for path in {assistant.mcp_file for assistant in IN_SETTINGS.values()}:
         if path.endswith(".toml"):
             repo.append(path, 'env = { OURS = "1" }\n')
         else:
-            repo.replace(path, '"args"', '"env": {"OURS": "1"}, "args"')
+            repo.replace(path, '"memento": {', '"memento": {"env": {"OURS": "1"},')
     return repo
 
 
@@ -47,7 +48,7 @@ def edited(tmp_path_factory):
 def test_unwiring_keeps_and_names_edited_entries_and_takes_out_the_rest(edited, tmp_path, line):
     repo = Project(shutil.copytree(edited.root, tmp_path / "shop"))
     shown = repo.out(line)
-    for name, assistant in ASSISTANTS.items():
+    for name, assistant in IN_SETTINGS.items():
         hooks = repo.read(assistant.hooks_file)
         assert f"doors {name} && ./guard" in hooks and "memento-hook brief" not in hooks
         assert ('"version": 1' in hooks) == assistant.dialect.versioned
@@ -61,7 +62,7 @@ def test_wiring_again_takes_up_the_edited_entries(edited, tmp_path):
     repo = Project(shutil.copytree(edited.root, tmp_path / "shop"))
     repo.run("upgrade --rung 2")
     repo.run("upgrade --rung 3")
-    for assistant in ASSISTANTS.values():
+    for assistant in IN_SETTINGS.values():
         for path in (assistant.hooks_file, assistant.mcp_file):
             for mark in ("memento-hook", "./guard", "OURS", '"mcp"'):
                 assert repo.read(path).count(mark) == edited.read(path).count(mark)

@@ -139,7 +139,7 @@ def doors_unwired(scaffolded, tmp_path_factory):
 
 def test_unwiring_one_gate_takes_out_only_its_hook(doors_unwired):
     settings = doors_unwired.read(".claude/settings.json")
-    assert "memento-hook brief" in settings and "doors" not in settings
+    assert "memento-hook brief" in settings and "memento-hook doors" not in settings
 
 
 def test_unwiring_a_gate_retires_its_control(doors_unwired):

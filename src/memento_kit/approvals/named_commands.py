@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from memento_kit.approvals.shell import Command
 
 _INTERPRETERS = {"python", "py", "node", "tsx", "ts-node", "ruby", "perl", "php"}
+_TEST_RUNNERS = (["pytest"], ["unittest"])
 _NOT_FIXED = r"\.py$|\[.*\]|\$\w+|\W"  # A module has no ending, and a glob no one spelling.
 # With one of these arguments, the program does not carry out what it is given.
 _ONLY_LOOKING = {
@@ -61,7 +62,11 @@ def runs_command(command: "Command", named: str, root: Path) -> bool:
     def has_arguments(wanted: list[str]) -> bool:
         return all(_has_argument(command, word, root) for word in wanted)
 
-    if fnmatchcase(program, words[0]) and has_arguments(words[1:]):
+    # `python -m pytest x.py` is given the script, and does not run it.
+    is_given = (
+        _is_script_call(words) and arguments[:1] == ["-m"] and arguments[1:2] in _TEST_RUNNERS
+    )
+    if not is_given and fnmatchcase(program, words[0]) and has_arguments(words[1:]):
         return True
     script = _script_of(command)
     if _is_script_call(words):

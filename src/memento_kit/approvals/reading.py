@@ -54,6 +54,21 @@ _READERS = {
 }
 # Their flags are whole words, in any case.
 _POWERSHELL = {"get-content", "gc", "select-string"}
+_GIT_SHOWING = ("blame", "diff", "grep", "log", "show", "status")
+_PRINTING_LITTLE = (
+    "cd",
+    "pushd",
+    "popd",
+    "pwd",
+    "ls",
+    "find",
+    "echo",
+    "sort",
+    "uniq",
+    "wc",
+    "true",
+)
+_LOGS = (".log", ".out", ".err", ".txt")
 
 
 def files_read(line: str, folder: Path) -> list[Path]:
@@ -69,6 +84,25 @@ def files_read(line: str, folder: Path) -> list[Path]:
             for name in (*_file_arguments(program.lower(), arguments), *command.input.files):
                 files += _files_named(name, command.folder)
     return list(dict.fromkeys(files))
+
+
+def only_shows_text(line: str, folder: Path) -> bool:
+    """Whether all that the line prints is the project's own text, and so no program's and no log's."""
+    from memento_kit.approvals.git_commands import git_command
+    from memento_kit.approvals.shell import commands
+    from memento_kit.approvals.wrappers import launched
+
+    for command in commands(line, folder):
+        program, *arguments = command.words
+        if program == "git":
+            shows_text = git_command(arguments).subcommand in _GIT_SHOWING
+        else:
+            # What a wrapper runs is judged in its turn.
+            is_harmless = program.lower() in (*_READERS, *_PRINTING_LITTLE, "memento")
+            shows_text = is_harmless or bool(launched(command.words))
+        if not shows_text:
+            return False
+    return not any(file.suffix in _LOGS for file in files_read(line, folder))
 
 
 def _file_arguments(program: str, arguments: list[str]) -> list[str]:

@@ -35,6 +35,7 @@ _POPPING = {"popd", "Pop-Location"}
 # A line can nest and multiply without end, and a hook must answer.
 _DEEPEST = 20
 _MOST_VARIANTS = 64
+_MOST_WORDS = 3000
 _MOST_SCRIPTS = 1000
 
 
@@ -112,7 +113,9 @@ class _Reader:
     def script(self, text: str, shell: _Shell, depth: int) -> str:
         """Read a script in a shell of its own, and return what it prints."""
         self._scripts_read += 1
-        if depth > _DEEPEST or self._scripts_read > _MOST_SCRIPTS:
+        # The grammar's time grows with the square of a line's words.
+        is_vast = any(line.count(" ") > _MOST_WORDS for line in text.split("\n"))
+        if depth > _DEEPEST or self._scripts_read > _MOST_SCRIPTS or is_vast:
             self._tokens(rough_tokens(text), shell.subshell(), _DEEPEST + 1)
             return UNKNOWN
         outputs = [self._tokens(tokens, shell.subshell(), depth) for tokens in readings(text)]

@@ -12,10 +12,20 @@ from memento_kit.workspace.config import split_assignment
 
 # Every other flag of these commands takes a value, which may itself look like a flag.
 SWITCHES = frozenset(
-    {"--json", "--yes", "--dry-run", "--keep", "--relock", "--always", "--no-always", "--help"}
+    {
+        "--json",
+        "--yes",
+        "--dry-run",
+        "--keep",
+        "--relock",
+        "--always",
+        "--no-always",
+        "--no-fetch",
+        "--help",
+    }
 )
 _WRITE_NOTHING = frozenset({"--dry-run", "--help", "-h"})
-_GUARDED_SETTINGS = ("rung", "wire", "one_way_doors", "assistants")
+_GUARDED_SETTINGS = ("rung", "wire", "one_way_doors", "assistants", "packs")
 
 Flags = Mapping[str, list[str]]
 
@@ -36,7 +46,8 @@ def _gives_a_verdict(flags: Flags) -> bool:
 def _changes_the_gates(flags: Flags) -> bool:
     assignments = [text for text in flags.get("--set", []) if "=" in text]
     keys = [key for key, _ in map(split_assignment, assignments)]
-    return "--rung" in flags or any(key in _GUARDED_SETTINGS for key in keys)
+    has_flag = any(flag in flags for flag in ("--rung", "--pack", "--drop-pack", "--answer"))
+    return has_flag or any(key in _GUARDED_SETTINGS for key in keys)
 
 
 def _agrees_to_a_proposal(flags: Flags) -> bool:

@@ -44,22 +44,28 @@ def _why_nothing_calls(workspace: Workspace, gate: Gate) -> str:
 
 
 def _why_no_assistant_calls(workspace: Workspace, gate: Gate) -> str:
-    reasons = []
-    for name in workspace.config.assistants:
-        assistant = ASSISTANTS[name]
-        if not assistant.dialect.triggers_of(gate):
-            continue
-        path = assistant.hooks_file
-        text = without_comments(text_of(workspace.root / path))
-        if f"memento-hook {gate} {name}" not in text:
-            reasons.append(f"its hook is not in {path}")
-        elif re.search("(?m)^<{7} ", text):
-            reasons.append(f"{path} has conflict markers")
-        elif re.search(r'"disableAllHooks"\s*:\s*true', text):
-            reasons.append(f"{path} disables all hooks")
-        else:
-            return ""
-    return ", and ".join(reasons) or "no assistant in config.yml can run it"
+    able = [
+        name for name in workspace.config.assistants if ASSISTANTS[name].dialect.triggers_of(gate)
+    ]
+    reasons = [why_assistant_skips(workspace, name, gate) for name in able]
+    if not able:
+        return "no assistant in config.yml can run it"
+    return ", and ".join(reasons) if all(reasons) else ""
+
+
+def why_assistant_skips(workspace: Workspace, name: str, gate: Gate) -> str:
+    """What in its files keeps one assistant from running a gate, or nothing."""
+    assistant = ASSISTANTS[name]
+    paths = filter(None, (assistant.hooks_file, assistant.local_hooks_file))
+    texts = {path: without_comments(text_of(workspace.root / path)) for path in paths}
+    if f"memento-hook {gate} {name}" not in texts[assistant.hooks_file]:
+        return f"its hook is not in {assistant.hooks_file}"
+    for path, text in texts.items():
+        if re.search("(?m)^<{7} ", text):
+            return f"{path} has conflict markers"
+        if re.search(r'"disableAllHooks"\s*:\s*true', text):
+            return f"{path} disables all hooks"
+    return ""
 
 
 def _why_no_workflow_calls(workspace: Workspace, workflow: str, command: str) -> str:

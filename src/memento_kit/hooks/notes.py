@@ -1,6 +1,5 @@
 """The notes gate: each note once a session, at the moment when it matters."""
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -24,11 +23,6 @@ _PARSING_SECONDS = 0.05
 _MOST_FOR_FILES = 5
 _MOST_FOR_A_PROMPT = 3
 _MOST_FOR_AN_ERROR = 2
-_LOGS = (".log", ".out", ".err", ".txt")
-# These print the project's own text, in which an error's words are no sign of the error.
-_SHOWS_OUR_TEXT = (
-    r"\s*(?:memento (?!evidence|control)|rg |grep |git (?:diff|show|log|grep|blame)\b)"
-)
 
 
 def notes_for(guard: Guard, payload: Payload) -> Answer:
@@ -47,6 +41,7 @@ def notes_for(guard: Guard, payload: Payload) -> Answer:
 
     teller = _Teller(guard, session)
     if payload.prompt.strip():
+        session.take_back()  # A subagent that was interrupted never reported its end.
         lines = teller.on_prompt(payload.prompt)
     elif payload.command and not payload.files:
         lines = teller.on_command(payload)
@@ -79,18 +74,18 @@ class _Teller:
         from memento_kit.approvals.reading import files_read
 
         files = files_read(payload.command, payload.command_folder)
-        shows_code = bool(files) and not any(file.suffix in _LOGS for file in files)
-        if shows_code or re.match(_SHOWS_OUR_TEXT, payload.command):
-            return self.on_files(files)
-        return self._on_output(payload.output) + self.on_files(files)
+        return self._on_output(payload) + self.on_files(files)
 
-    def _on_output(self, output: str) -> list[str]:
+    def _on_output(self, payload: Payload) -> list[str]:
+        from memento_kit.approvals.reading import only_shows_text
         from memento_kit.memory.known_errors import notes_on_errors
 
-        if not output.strip():
+        known = notes_on_errors(self._store, payload.output) if payload.output.strip() else []
+        # In the project's own text, an error's words are no sign of the error.
+        if not known or only_shows_text(payload.command, payload.command_folder):
             return []
         # A mark of their own, since hearing of a note is not hearing that its error is back.
-        notes = self._untold(notes_on_errors(self._store, output), _MOST_FOR_AN_ERROR, "error:")
+        notes = self._untold(known, _MOST_FOR_AN_ERROR, "error:")
         ids = ", ".join(note.id for note in notes)
         return self._listing(f"memento: this happened before: {ids}", notes)
 

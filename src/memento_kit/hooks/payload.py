@@ -24,7 +24,7 @@ _OUTPUT_KEYS = (
     "text_result_for_llm",
 )
 BRIEF_TAG = "memento_brief"
-_GIVEN_BY_HOOKS = rf"(?s)<(hook_context|{BRIEF_TAG})>.*?</\1>"
+_TAGS_OF_HOOKS = ("hook_context", BRIEF_TAG)
 PATCHED_FILE = r"(?m)^\*\*\* (Add File|Update File|Delete File|Move to): (.*\S)"
 
 
@@ -102,7 +102,11 @@ class Payload:
     @property
     def prompt(self) -> str:
         """What the user asked for, without the brief that some assistants put in front of it."""
-        return re.sub(_GIVEN_BY_HOOKS, "", self.text("prompt"))
+        prompt = self.text("prompt")
+        for tag in _TAGS_OF_HOOKS:
+            if prompt.lstrip().startswith(f"<{tag}>"):
+                prompt = prompt.rpartition(f"</{tag}>")[2]
+        return prompt
 
     @property
     def is_compaction(self) -> bool:

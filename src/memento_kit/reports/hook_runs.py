@@ -1,11 +1,14 @@
 """Whether each assistant really runs the hooks that are wired for it."""
 
 import os
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from memento_kit.assistants.catalogue import ASSISTANTS
 from memento_kit.assistants.dialects import Gate
+from memento_kit.governance.gate_health import why_assistant_skips
+from memento_kit.text import listed
 from memento_kit.workspace.clock import stamp
 from memento_kit.workspace.config import is_ci
 from memento_kit.workspace.root import Workspace
@@ -31,6 +34,18 @@ def hook_runs(workspace: Workspace) -> dict[str, HookRuns]:
             times = {gate: stamp(runs[gate]) if gate in runs else None for gate in gates}
             found[name] = HookRuns(stamp(max(runs.values())) if runs else None, times)
     return found
+
+
+def switched_off(workspace: Workspace, runs: dict[str, HookRuns]) -> list[str]:
+    """A line for each assistant whose files show that it skips a gate, though others may run it."""
+    lines = []
+    for name, one in runs.items():
+        with suppress(OSError):  # The gate's control names a file that cannot be read.
+            reasons = {gate: why_assistant_skips(workspace, name, gate) for gate in one.gates}
+            if skipped := [gate for gate, why in reasons.items() if why]:
+                label = ASSISTANTS[name].label
+                lines.append(f"{label} does not run {listed(skipped)}: {reasons[skipped[0]]}.")
+    return lines
 
 
 def never_run(runs: dict[str, HookRuns]) -> list[str]:

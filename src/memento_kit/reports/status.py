@@ -20,7 +20,7 @@ from memento_kit.memory.context import Context
 from memento_kit.memory.note_reviews import notes_to_review
 from memento_kit.records.kinds import Kind
 from memento_kit.records.store import Store
-from memento_kit.reports.hook_runs import HookRuns, hook_runs, never_run
+from memento_kit.reports.hook_runs import HookRuns, hook_runs, never_run, switched_off
 from memento_kit.reports.installation import installation_state
 from memento_kit.reports.next_rung import signs_for_next_rung
 from memento_kit.reports.tiers import tier_counts
@@ -74,7 +74,7 @@ def workspace_status(store: Store, day: date) -> WorkspaceStatus:
     if errors := errors_among(findings):
         attention.append(f"`memento check` finds {count(len(errors), 'error')}.")
     hooks = {} if installation.uninstalled else hook_runs(workspace)
-    attention += installation.troubles + never_run(hooks)
+    attention += installation.troubles + switched_off(workspace, hooks) + never_run(hooks)
     return WorkspaceStatus(
         name=config.name,
         rung=None if installation.uninstalled else config.rung,

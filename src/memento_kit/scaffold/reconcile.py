@@ -7,6 +7,7 @@ from typing import NamedTuple
 from memento_kit.assistants.catalogue import (
     ASSISTANTS,
     INSTRUCTION_FILES,
+    PLUGINS,
     SHARED_IMPORT,
     SHARED_INSTRUCTIONS,
 )
@@ -188,6 +189,8 @@ def _decide(path: str, text: str | None, entry: Entry | None, new: str | None) -
         return _introduce(path, text, new)
     if entry.base is None:
         return FileDecision(kept(path), entry)
+    if text is None and path in PLUGINS:  # It is wiring, which `wire` in the config decides.
+        return FileDecision(rewrite(path, None, new), Entry(new))
     if text is None:  # The user deleted it.
         return FileDecision(kept(path), Entry(new))
     merged = merge(entry.base, text, new)

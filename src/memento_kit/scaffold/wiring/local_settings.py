@@ -4,21 +4,28 @@ Claude Code reads no other settings when it is started in a subfolder. Git does 
 so neither does the lock: how to undo the wiring is kept with the clone's own state.
 """
 
+import os
 from contextlib import suppress
 from functools import partial
 
 from memento_kit.assistants.catalogue import ASSISTANTS
 from memento_kit.scaffold.changes import Change, carry_out, refuse_if_changed
+from memento_kit.scaffold.loading import text_if_readable
 from memento_kit.scaffold.lock import UndoNotes
 from memento_kit.scaffold.wiring.assistants import Wiring, wire_file
 from memento_kit.scaffold.wiring.marked import has_block, marked, with_block, without_block
 from memento_kit.scaffold.wiring.wanted import wanted_in
 from memento_kit.workspace.config import Config
 from memento_kit.workspace.files import read_loosely, write_loosely
+from memento_kit.workspace.git import GitError, git_paths
 from memento_kit.workspace.root import Workspace
 
 _UNDO_NOTES = "wired-here.json"
-_FILES = [entry.local_hooks_file for entry in ASSISTANTS.values() if entry.local_hooks_file]
+_FILES = {
+    entry.local_hooks_file: entry.hooks_file
+    for entry in ASSISTANTS.values()
+    if entry.local_hooks_file
+}
 
 
 def wire_local_settings(workspace: Workspace, config: Config, *, renew: bool = False) -> Wiring:
@@ -27,19 +34,25 @@ def wire_local_settings(workspace: Workspace, config: Config, *, renew: bool = F
     # The assistant looks for the file at the top of the repository, and nowhere else.
     if not workspace.repository or workspace.folder != ".":
         return wiring
-    for path in _FILES:
-        wanted = wanted_in(path, config)
-        if wanted.anything or path in wiring.wired:
+    for path, shared in _FILES.items():
+        file, wanted = workspace.root / path, wanted_in(path, config)
+        if os.path.realpath(file) == os.path.realpath(workspace.root / shared):
+            continue
+        # It may have been copied from another worktree, and then nothing is remembered of it.
+        if wanted.anything or "memento-hook" in (text_if_readable(workspace, path) or ""):
             wire_file(wiring, workspace, path, wanted, renew)
-    changes = [
-        change._replace(
-            note="this clone only", perform=partial(_write, workspace, change, wiring.wired)
-        )
-        if change.writes
-        else change
-        for change in wiring.changes
-    ]
+    changes = [_written_here(workspace, change, wiring.wired) for change in wiring.changes]
     return wiring._replace(changes=changes)
+
+
+def _written_here(workspace: Workspace, change: Change, undo_notes: dict[str, UndoNotes]) -> Change:
+    if not change.writes:
+        return change
+    is_tracked = False
+    with suppress(GitError):
+        is_tracked = bool(git_paths(workspace.root, "ls-files", "--", change.path))
+    write = partial(_write, workspace, change, undo_notes, is_tracked)
+    return change._replace(note="git tracks it" if is_tracked else "this clone only", perform=write)
 
 
 def _remembered(workspace: Workspace) -> dict[str, UndoNotes]:
@@ -47,9 +60,12 @@ def _remembered(workspace: Workspace) -> dict[str, UndoNotes]:
     return known if isinstance(known, dict) else {}
 
 
-def _write(workspace: Workspace, change: Change, undo_notes: dict[str, UndoNotes]) -> None:
+def _write(
+    workspace: Workspace, change: Change, undo_notes: dict[str, UndoNotes], is_tracked: bool
+) -> None:
     refuse_if_changed(workspace, change)
-    _keep_out_of_git(workspace, change.path, exists=change.after is not None)
+    if not is_tracked:
+        _keep_out_of_git(workspace, change.path, exists=change.after is not None)
     # Merged at first, so that a run which is killed here still knows the file to be wired.
     workspace.remember(_UNDO_NOTES, _remembered(workspace) | undo_notes)
     carry_out(workspace, change._replace(perform=None))

@@ -7,6 +7,7 @@ const TOOLS_WITH_NOTES = ["bash", "read", "edit", "write", "apply_patch"];
 
 export const Memento = async ({ directory }) => {
   const briefs = new Map();
+  const warnings = new Map(); // By call. Before a tool, only an error reaches the model.
 
   // Gives null if the hook could not be run, which must never stop the work.
   function ask(call, session, fields) {
@@ -58,23 +59,26 @@ export const Memento = async ({ directory }) => {
       }
     },
 
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
       if (tool !== "bash") return;
       const fields = { tool_name: tool, tool_input: args };
       const reply = await ask("memento-hook doors opencode", sessionID, fields);
       if (reply?.permissionDecision) {
         throw new Error(reply.permissionDecisionReason);
       }
+      warnings.set(callID, reply?.additionalContext);
     },
 
-    "tool.execute.after": async ({ tool, sessionID, args }, result) => {
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
       if (!TOOLS_WITH_NOTES.includes(tool)) return;
       const text = await notes(sessionID, {
         tool_name: tool,
         tool_input: args,
         tool_response: result.output,
       });
-      if (text) result.output += `\n\n${text}`;
+      const told = [warnings.get(callID), text].filter(Boolean);
+      warnings.delete(callID);
+      result.output = [result.output, ...told].join("\n\n");
     },
   };
 };
