@@ -10,6 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from pack_support import NO_PRINT, RULES, example_pack, url_of
 from support import CHECKOUT, DIRECTIVES, FACTS, Project, posix_only
 
 pytestmark = posix_only
@@ -68,6 +69,24 @@ def test_a_killed_upgrade(project):
     survives_a_kill_at_each_write(
         project, "upgrade --rung 3 --set wire=doors --set name=store --because Why"
     )
+
+
+def test_a_killed_upgrade_that_adds_a_pack(project, tmp_path):
+    pack = example_pack(tmp_path)
+    pack.git("rm -r --quiet playbooks")
+    pack.commit()
+    survives_a_kill_at_each_write(project, f"upgrade --yes --pack {url_of(pack)}")
+
+
+def test_a_killed_upgrade_to_a_newer_pack(project, tmp_path):
+    pack = example_pack(tmp_path)
+    project.run("upgrade --yes --pack", url_of(pack))
+    project.replace(DIRECTIVES, "three zones.\n", "three zones.\n- Mine.\n")
+    pack.append(RULES, "- Theirs.\n")
+    pack.replace(NO_PRINT, "90d", "30d")
+    pack.git("rm -r --quiet notes")
+    pack.commit()
+    survives_a_kill_at_each_write(project, "upgrade --yes")
 
 
 def test_a_killed_import(project):
