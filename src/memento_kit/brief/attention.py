@@ -87,7 +87,7 @@ def waiting_for_the_user(store: Store, folded: bool = False) -> list[str]:
         lines.append(
             f"Waiting for the user in `memento inbox`: {count(len(proposals), 'proposal')}."
         )
-    if proposed := store.with_status(Status.PROPOSED):
+    if proposed := [one for one in store.with_status(Status.PROPOSED) if not one.pack]:
         how = "The user agrees with `memento edit ID --status active`, or uses `close --abandon`."
         many = count(len(proposed), "decision")
         line = f"Proposed, and not yet agreed: {many}, {first_few([one.id for one in proposed])}."

@@ -9,7 +9,7 @@ from memento_kit.freshness.globs import Paths
 from memento_kit.memory.context import Commits, Context
 from memento_kit.memory.left_out import memory_left_out
 from memento_kit.mentions import mentioned_paths
-from memento_kit.records.ids import cited_ids
+from memento_kit.records.ids import ids_cited_in
 from memento_kit.records.kinds import MEMORY
 from memento_kit.records.store import Store
 from memento_kit.text import count
@@ -32,7 +32,7 @@ def mismatches(store: Store, context: Context, commits: Commits) -> Iterator[str
         return
     text = "\n".join(written.values())
     yield from _against_git(context, commits, text)
-    for record_id in cited_ids(text)[:_MOST_MENTIONS]:
+    for record_id in ids_cited_in(store.workspace, text)[:_MOST_MENTIONS]:
         for record in store.with_id(record_id)[:1]:
             # A line that itself says "T-003 is done" is not out of date.
             lines = (line.lower() for line in text.split("\n") if record_id in line)

@@ -9,7 +9,7 @@ from memento_kit.memory.context import answers_in
 from memento_kit.memory.lineage import standing_at
 from memento_kit.memory.related_notes import NoteFinder, RelatedNote, Relation
 from memento_kit.mentions import mentioned_paths
-from memento_kit.records.ids import cited_ids
+from memento_kit.records.ids import ids_cited_in
 from memento_kit.records.index import index_line
 from memento_kit.records.kinds import CHARTER, NOTE_KINDS
 from memento_kit.records.record import Record
@@ -55,7 +55,7 @@ class Chooser:
     def __init__(self, store: Store, request: Request, focus: str) -> None:
         self._store, self._request = store, request
         self._focus = "\n".join(line for line in focus.split("\n") if not line.startswith("#"))
-        self._cited = cited_ids(focus)
+        self._cited = ids_cited_in(store.workspace, focus)
         self._finder = NoteFinder(store, may_walk=False)
         # Closed notes are searched too, since the words may fit one whose successor stands.
         self._scores = word_scores(store, request.task or self._focus, Selection(NOTE_KINDS))
@@ -88,7 +88,7 @@ class Chooser:
         for_the_job = [
             *(Choice(note, "pinned") for note in store.pinned_notes()),
             *self._for_files(self._finder.related(request.paths)),
-            *self._cited_in("the task", cited_ids(request.task)),
+            *self._cited_in("the task", ids_cited_in(store.workspace, request.task)),
             *self._for_files(self._finder.related(mentioned_paths(request.task))),
             *(self._for_task() if request.task else ()),
         ]

@@ -40,8 +40,8 @@ def duplicate_titles(store: Store, day: date) -> Iterator[Finding]:
     def plain_title(note: Record) -> str:
         return note.title.casefold().rstrip(".")
 
-    # ADRs in place are not ours to retitle, but a note may repeat one.
-    first_with_title = {plain_title(adr): adr.id for adr in store.in_place() if adr.standing}
+    # ADRs in place and the notes of packs are not ours to retitle, but a note may repeat one.
+    first_with_title = {plain_title(one): one.id for one in store.read_only() if one.standing}
     for note in store.each(STANDING_NOTES._replace(ours_only=True)):
         first = first_with_title.setdefault(plain_title(note), note.id)
         if first != note.id:

@@ -2,15 +2,16 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from datetime import date
 
 from memento_kit.adrs.names import cited_adr_ids
 from memento_kit.adrs.status import says_superseded
 from memento_kit.checks.findings import Finding, warning_in
 from memento_kit.governance.project_files import ProjectFiles
-from memento_kit.memory.citations import Citation, adr_citations, citations
+from memento_kit.memory.citations import Citation, adr_citations, citations, pack_citations
 from memento_kit.records.kinds import Kind, Status
+from memento_kit.records.pack_notes import PACK_KINDS
 from memento_kit.records.record import Record
 from memento_kit.records.sources import scan_sources
 from memento_kit.records.store import Store
@@ -27,7 +28,7 @@ def bad_citations(store: Store, day: date) -> Iterator[Finding]:
     # What is closed or frozen speaks of the past, and rightly names what held then.
     about_the_past = store.paths_about_the_past()
     is_own = _own_files(store)
-    for citation in citations(store.workspace):
+    for citation in [*citations(store.workspace), *_meant_as_pack_notes(store, known)]:
         if not is_own(citation.path):
             continue
         if citation.id not in known and citation.id not in _ELLIPTIC_CURVES:
@@ -39,6 +40,16 @@ def bad_citations(store: Store, day: date) -> Iterator[Finding]:
             successors = store.with_id(old.text("superseded_by"))
             if all(successor.file != citation.path for successor in successors):
                 yield _superseded_citation(citation, old)
+
+
+def _meant_as_pack_notes(store: Store, known: Container[str]) -> Iterator[Citation]:
+    """Each `PACK/NAME`, unless no note has that id and it may well be a path or a control's name."""
+    shared_controls = {control.text("pack") for control in store.records(Kind.CONTROL)}
+    for citation in pack_citations(store.workspace):
+        pack, _, name = citation.id.partition("/")
+        may_be_path = "." in name or name in PACK_KINDS or store.workspace.holds(pack)
+        if citation.id in known or not (may_be_path or citation.id in shared_controls):
+            yield citation
 
 
 def superseded_adrs_cited(store: Store, day: date) -> Iterator[Finding]:

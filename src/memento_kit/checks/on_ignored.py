@@ -11,6 +11,7 @@ from memento_kit.checks.our_files import installed_files
 from memento_kit.governance.runs import SHARED_RUNS
 from memento_kit.memory.inbox import INBOX
 from memento_kit.records.kinds import MANUAL_TODO, Kind
+from memento_kit.records.pack_notes import pack_note_folders
 from memento_kit.records.scan import record_folders
 from memento_kit.records.store import Store
 from memento_kit.scaffold.lock import LOCK_PATH
@@ -56,7 +57,8 @@ def _candidates(store: Store) -> list[str]:
     workspace = store.workspace
     written = {CONFIG_PATH, LOCK_PATH, MANUAL_TODO, *installed_files(workspace)}
     only_ignored = ("--others", "--ignored", "--exclude-standard")
-    ignored = git_paths(workspace.root, "ls-files", *only_ignored, "--", *record_folders(workspace))
+    folders = [*record_folders(workspace), *pack_note_folders(workspace)]
+    ignored = git_paths(workspace.root, "ls-files", *only_ignored, "--", *folders)
     written.update(record.path for record in store.at_paths(ignored))
     return [*sorted(filter(workspace.holds, written)), *_FILES_TO_COME]
 

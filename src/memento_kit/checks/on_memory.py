@@ -26,6 +26,7 @@ from memento_kit.records.history import written_entries
 from memento_kit.records.ids import normal_id
 from memento_kit.records.index import INDEX_PATH, index_has_drifted, keeps_index
 from memento_kit.records.kinds import Kind, Status
+from memento_kit.records.pack_notes import is_pack_id
 from memento_kit.records.record import Record
 from memento_kit.records.selection import Selection
 from memento_kit.records.slips import slipped_keys
@@ -42,7 +43,11 @@ def unreadable_files(store: Store) -> Iterator[Finding]:
     for record in store.unreadable():
         if (problem := record.problem) and not record.is_in_place:
             code = "conflict-markers" if problem.message == CONFLICT else "unreadable"
-            yield from_error(code, problem, record.id)
+            finding = from_error(code, problem, record.id)
+            if record.pack and code == "unreadable":  # A pack's fault must not stop a commit here.
+                hint = f"Mend it in {store.origin_of(record)}, then run `memento upgrade`."
+                finding = finding._replace(severity=Severity.WARNING, hint=hint)
+            yield finding
 
 
 def duplicate_ids(store: Store) -> Iterator[Finding]:
@@ -65,7 +70,9 @@ def front_matter(store: Store) -> Iterator[Finding]:
             if normal_id(target).lower() not in names and not is_for_sources:
                 message = f"{key} points at {target}, and no record has that id."
                 hint = "Correct the id, or restore the record from git."
-                yield error_at(store, record, key, "dangling-pointer", message, hint)
+                # A pack may drop a note at any upgrade, which must not stop a commit.
+                finding_at = warning_at if is_pack_id(target) else error_at
+                yield finding_at(store, record, key, "dangling-pointer", message, hint)
         if record.status not in statuses[record.kind]:
             yield _unknown_status(store, record)
         for key in _keys_with_rival_values(record):

@@ -9,7 +9,7 @@ _MOST_PINNED = 10
 
 
 def too_many_pins(store: Store) -> Iterator[Finding]:
-    pinned = store.pinned_notes()
+    pinned = [note for note in store.pinned_notes() if not note.pack]
     if len(pinned) > _MOST_PINNED:
         message = f"{len(pinned)} notes are pinned, and more than {_MOST_PINNED} crowd every brief."
         hint = "Keep those that bind all work. Unpin the rest: `memento edit ID --no-always`."

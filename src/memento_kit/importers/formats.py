@@ -14,7 +14,7 @@ from memento_kit.errors import MementoError, one_of
 from memento_kit.importers import adr, batch, controls, cursor, facts, ledger, memory_bank, tasks
 from memento_kit.importers.drafts import IMPORT_LIMIT, Reading, files_below
 from memento_kit.records.document import Document
-from memento_kit.records.kinds import MEMORY
+from memento_kit.records.kinds import MEMORY, PACKS
 from memento_kit.text import with_line_feeds
 from memento_kit.workspace.files import read_to_search
 from memento_kit.workspace.root import Workspace
@@ -60,7 +60,7 @@ def read_source(
     start = path.resolve()
     if not (start.is_file() or start.is_dir()):
         raise MementoError(f"{path} is not a file or a folder.")
-    if start.is_relative_to(workspace.root / MEMORY):
+    if any(start.is_relative_to(workspace.root / folder) for folder in (MEMORY, PACKS)):
         raise MementoError(f"{path} is already in the memory.", hint="Its files count as they are.")
     source_format = one_of(format_word, Format, "format") if format_word else _detect(start)
     reading = Reading(workspace)

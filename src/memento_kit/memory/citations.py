@@ -8,6 +8,7 @@ from memento_kit.adrs.names import cited_adr_ids
 from memento_kit.records.ids import cited_ids, is_id
 from memento_kit.records.index import INDEX_PATH
 from memento_kit.records.kinds import CONTROLS, ID_LETTERS
+from memento_kit.records.pack_notes import cited_pack_ids, installed_pack_at, packs_with_folders
 from memento_kit.workspace.git import YES_OR_NO, git, git_paths, outside_sparse_checkout
 from memento_kit.workspace.root import LOCAL_STATE, Workspace
 
@@ -38,6 +39,15 @@ def citations(workspace: Workspace, only: str = "") -> Iterator[Citation]:
                 yield Citation(cited, line.path, line.number)
 
 
+def pack_citations(workspace: Workspace) -> Iterator[Citation]:
+    """Each `PACK/NAME` for a pack that has a folder here, whether or not it has such a note."""
+    if not (packs := packs_with_folders(workspace)):
+        return
+    for line in _lines_matching(workspace, "-F", *(f"-e{pack}/" for pack in packs)):
+        for cited in cited_pack_ids(line.text, packs):
+            yield Citation(cited, line.path, line.number)
+
+
 def adr_citations(workspace: Workspace) -> Iterator[tuple[Citation, str]]:
     """Each citation of an ADR by its number, with the text of its line."""
     for line in _lines_matching(workspace, "-i", "-E", "-e", "adrs?[-_ #/]*[0-9]"):
@@ -55,6 +65,8 @@ def _lines_matching(workspace: Workspace, *pattern: str) -> Iterator[_Line]:
         matches += [(path, line, text) for path, line, text in staged if path in absent]
     for path, line, text in matches:
         counted = tracked is None or path in tracked or "/memento/" in f"/{path}"
+        if installed_pack_at(workspace, path):  # Its ids are another project's.
+            continue
         if counted and not path.startswith(_GENERATED) and not text.startswith("renumbered_from:"):
             yield _Line(path, int(line), text)
 

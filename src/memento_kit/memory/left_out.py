@@ -3,7 +3,7 @@
 import re
 
 from memento_kit.errors import MementoError
-from memento_kit.records.kinds import MEMORY, NOTE_KINDS
+from memento_kit.records.kinds import MEMORY, NOTE_KINDS, PACKS
 from memento_kit.records.sources import unreadable_sources
 from memento_kit.text import count
 from memento_kit.workspace.blind_spots import BlindSpot
@@ -15,7 +15,7 @@ _NOTE_BESIDE_CODE = rf".+/memento/({'|'.join(kind.plural for kind in NOTE_KINDS)
 
 
 def is_note_beside_code(path: str) -> bool:
-    return bool(re.fullmatch(_NOTE_BESIDE_CODE, path))
+    return bool(re.fullmatch(_NOTE_BESIDE_CODE, path)) and not path.startswith(f"{PACKS}/")
 
 
 def memory_left_out(workspace: Workspace, *more_folders: str) -> list[BlindSpot]:
@@ -25,7 +25,7 @@ def memory_left_out(workspace: Workspace, *more_folders: str) -> list[BlindSpot]
 
 
 def _not_checked_out(workspace: Workspace, more_folders: tuple[str, ...]) -> list[BlindSpot]:
-    folders = tuple(f"{folder}/" for folder in (MEMORY, *more_folders))
+    folders = tuple(f"{folder}/" for folder in (MEMORY, PACKS, *more_folders))
     # A package that is not checked out has no folder to find, so only git can name its notes.
     places = (".",) if workspace.config.packages else folders
     try:

@@ -72,7 +72,7 @@ def _supersede(store: Store, old: Record, new: Record, reason: str) -> Record:
     document = _closed_document(store, old, old.kind.traits.when_replaced, superseded_by=pointer)
     document = _with_account(document, f"Superseded by {new.id}", reason)
     storable_text(document)  # Both files are known to be writable before either changes.
-    if not new.is_in_place:
+    if not new.is_read_only:
         replaced = list(dict.fromkeys([*new.items("supersedes"), old.id]))
         store.save(new.path, store.document(new).with_fields({"supersedes": replaced}))
     return store.save(old.path, document)
@@ -130,7 +130,7 @@ def reopen(store: Store, name: str, reason: str | None = None) -> Record:
 
 def _unlink_from_successor(store: Store, note: Record) -> None:
     later = successors(store, note)
-    if later and not later[0].is_in_place:
+    if later and not later[0].is_read_only:
         successor = later[0]
         others = [other for other in successor.items("supersedes") if normal_id(other) != note.id]
         document = store.document(successor).with_fields({"supersedes": others or None})

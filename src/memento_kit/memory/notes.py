@@ -9,6 +9,7 @@ from memento_kit.memory.guess import guess_kind
 from memento_kit.memory.note_fields import NOTE_KEYS, NoteFields, Source, checked_fields
 from memento_kit.records.document import Document
 from memento_kit.records.kinds import NOTE_KINDS, Kind, Status, kind_named
+from memento_kit.records.pack_notes import pack_place
 from memento_kit.records.record import ALIASES, Record, read_record
 from memento_kit.records.store import Store, storable_text
 from memento_kit.records.targets import split_target
@@ -153,6 +154,7 @@ def _save_or_move(store: Store, record: Record, document: Document) -> Record:
     """Save, and move the file if its new area belongs to another package."""
     area = read_record(record.path, document).area
     folder = store.folder_for(record.kind, area)
-    if folder == store.folder_for(record.kind, record.area):
+    # A note that a pack left behind has its id from its path.
+    if folder == store.folder_for(record.kind, record.area) or pack_place(record.path):
         return store.save(record.path, document)
     return store.move(record, f"{folder}/{posixpath.basename(record.path)}", document)

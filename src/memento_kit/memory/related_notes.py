@@ -12,7 +12,7 @@ from memento_kit.errors import MementoError
 from memento_kit.freshness.globs import Globs, Paths
 from memento_kit.freshness.targets import as_target, separate_paths
 from memento_kit.memory.committed_with import files_committed_with_notes
-from memento_kit.records.ids import cited_ids
+from memento_kit.records.ids import ids_cited_in
 from memento_kit.records.mentions import (
     Form,
     Mention,
@@ -107,7 +107,7 @@ class NoteFinder:
         for name in names:
             with suppress(MementoError, OSError):
                 if (file := self._workspace.path(name)).is_file():
-                    ids = cited_ids(read_to_search(file, _LARGEST_FILE_READ))
+                    ids = ids_cited_in(self._workspace, read_to_search(file, _LARGEST_FILE_READ))
                     citing |= dict.fromkeys(ids, name)
         for cited, name in citing.items():
             for note in self._store.with_id(cited, STANDING_NOTES):

@@ -5,11 +5,12 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from memento_kit.memory.citations import Citation, citations
+from memento_kit.memory.citations import Citation, citations, pack_citations
 from memento_kit.records.ids import CITATION, is_id
 from memento_kit.records.kinds import MANUAL_TODO, Kind
+from memento_kit.records.pack_notes import PACK_CITATION, pack_place
 from memento_kit.records.record import Record, file_stem
-from memento_kit.records.store import Store
+from memento_kit.records.store import Store, file_name
 from memento_kit.workspace.files import read_loosely, write_loosely
 from memento_kit.workspace.git import GitError, commit_named, git, git_line, head_commit
 from memento_kit.workspace.root import Workspace
@@ -26,6 +27,8 @@ def renumber(store: Store, name: str) -> Renumbered:
     """The id, then the citations, then the file's name: until it is renamed, a rerun carries on."""
     with store.writing():
         record = store.to_change(name)
+        if pack_place(record.path):
+            return _take_from_pack_folder(store, record)
         if is_id(record.id):  # A rehearsal: if git fails, it does so before anything is written.
             _sort_citations(store, record, record.id)
         old_id = record.text("renumbered_from")
@@ -44,6 +47,32 @@ def renumber(store: Store, name: str) -> Renumbered:
         return Renumbered(store.move(record, path), old_id, rewritten, left)
 
 
+def _take_from_pack_folder(store: Store, note: Record) -> Renumbered:
+    """A note that a pack left behind has its id from its path, so it moves in with our own."""
+    old_id, document = note.id, store.document(note)
+    cited = [one for one in pack_citations(store.workspace) if one.id == old_id]
+    if note.text("renumbered_from") != old_id:
+        document = document.with_id(store.new_ids(note.kind)[0])
+        note = store.save(note.path, document.with_fields({"renumbered_from": old_id}))
+    new_id, frozen = note.text("id"), _never_rewritten(store)
+    is_only_one = len(store.with_id(old_id)) == 1
+    # In a control, the same words may be its own name in the pack.
+    namesakes = {one.path for one in store.records(Kind.CONTROL) if one.text("pack") == old_id}
+    rewritten = [
+        one
+        for one in cited
+        if is_only_one and one.path not in frozen | namesakes and store.workspace.holds(one.path)
+    ]
+    _rewrite(store.workspace, rewritten, new_id)
+    path = f"{store.folder_for(note.kind, note.area)}/{file_name(note.kind, new_id, note.title)}"
+    left = [one for one in cited if one not in rewritten]
+    return Renumbered(store.move(note, path), old_id, rewritten, left)
+
+
+def _never_rewritten(store: Store) -> set[str]:
+    return {evidence.path for evidence in store.records(Kind.EVIDENCE)} | {MANUAL_TODO}
+
+
 def _sort_citations(
     store: Store, record: Record, old_id: str
 ) -> tuple[list[Citation], list[Citation]]:
@@ -52,7 +81,7 @@ def _sort_citations(
     ours = _commits_that_had(workspace, record.path)
     theirs = {commit for rival in rivals for commit in _commits_that_had(workspace, rival.path)}
     blame = cache(lambda path: _blame(workspace, path))
-    frozen = {evidence.path for evidence in store.records(Kind.EVIDENCE)} | {MANUAL_TODO}
+    frozen = _never_rewritten(store)
     rewritten: list[Citation] = []
     left: list[Citation] = []
     for cited in citations(workspace, old_id):
@@ -104,7 +133,11 @@ def _rewrite(workspace: Workspace, cited: list[Citation], new_id: str) -> None:
     for path, places in by_file.items():
         file = workspace.path(path)
         lines = read_loosely(file).split("\n")
-        old_id = rf"(?={places[0].id}(?![A-Za-z0-9])){CITATION}"
-        for at in (place.line - 1 for place in places):
-            lines[at] = re.sub(old_id, new_id, lines[at])
+        for place in places:
+            lines[place.line - 1] = _with_new_id(lines[place.line - 1], place.id, new_id)
         write_loosely(file, "\n".join(lines))
+
+
+def _with_new_id(line: str, old_id: str, new_id: str) -> str:
+    citation = CITATION if is_id(old_id) else PACK_CITATION
+    return re.sub(citation, lambda found: new_id if found[0] == old_id else found[0], line)

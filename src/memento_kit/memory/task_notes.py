@@ -2,7 +2,7 @@
 
 from memento_kit.memory.lineage import standing_at
 from memento_kit.mentions import mentioned_paths
-from memento_kit.records.ids import cited_ids
+from memento_kit.records.ids import ids_cited_in
 from memento_kit.records.kinds import CHARTER, NOTE_KINDS
 from memento_kit.records.record import Record
 from memento_kit.records.selection import Selection
@@ -17,7 +17,8 @@ def notes_for_prompt(store: Store, prompt: str) -> list[Record]:
     """Those that it cites, those that match its words, and those on the files that it names."""
     prompt = prompt[:_LONGEST_PROMPT]
     notes = Selection(NOTE_KINDS)
-    paths = [note.path for cited in cited_ids(prompt) for note in store.with_id(cited, notes)]
+    ids = ids_cited_in(store.workspace, prompt)
+    paths = [note.path for cited in ids for note in store.with_id(cited, notes)]
     paths += strong_matches(store, prompt, notes)[:_MOST_MATCHES]
     if files := [path for path in mentioned_paths(prompt) if store.workspace.holds(path)]:
         from memento_kit.memory.related_notes import NoteFinder, Relation

@@ -11,7 +11,9 @@ from zlib import crc32
 from memento_kit import __version__
 from memento_kit.errors import MementoError
 from memento_kit.records.document import Document
-from memento_kit.records.ids import cited_ids
+from memento_kit.records.ids import ids_to_cache
+from memento_kit.records.kinds import PACKS
+from memento_kit.records.pack_notes import installed_pack_at, pack_note_folders
 from memento_kit.records.record import read_record
 from memento_kit.records.rows import forget, insert
 from memento_kit.records.scan import UNSETTLED, digest_of, record_folders, scan, settled_signature
@@ -21,7 +23,7 @@ from memento_kit.workspace.root import Workspace
 
 T = TypeVar("T")
 # Raise the last number when the tables, or what is read into them, change within a version.
-_FILE = f"cache/records-{__version__}-10.sqlite"
+_FILE = f"cache/records-{__version__}-11.sqlite"
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature, checksum) WITHOUT ROWID;
@@ -30,7 +32,7 @@ CREATE TABLE IF NOT EXISTS records (
     n INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, id TEXT COLLATE NOCASE, kind, title,
     status, date, area, description, problem, front, repeats, stem TEXT COLLATE NOCASE,
     unnamed, gate, watches_code, imported, has_patterns, pinned, has_review_date,
-    source_file, adr_id, source_version
+    source_file, pack, adr_id, source_version
 );
 CREATE INDEX IF NOT EXISTS by_adr_id ON records (adr_id) WHERE adr_id != '';
 CREATE TABLE IF NOT EXISTS source_files (path TEXT PRIMARY KEY, signature, reading) WITHOUT ROWID;
@@ -97,12 +99,15 @@ class Cache:
     def _refresh(self, db: sqlite3.Connection) -> None:
         workspace, only = self._workspace, self._only
         newest = db.execute("SELECT max(n) FROM records").fetchone()[0] or 0
-        found = scan(workspace, [only] if only else record_folders(workspace))
+        folders = [only] if only else [*record_folders(workspace), *pack_note_folders(workspace)]
+        found = scan(workspace, folders)
         sources = None if only else SourceTables(workspace, db, ours=found)
         if self._matches(db, found) and (not sources or sources.are_current):
             return
         # Files are read inside the transaction, so a slow process cannot undo a quicker one's work.
         with transaction(db):
+            if not only:
+                self._forget_notes_that_changed_hands(db)
             known = self._known(db)
             # What another process has cached since the scan began must not be taken for gone.
             late = db.execute("SELECT path FROM records WHERE n > ?", (newest,)).fetchall()
@@ -120,13 +125,25 @@ class Cache:
                 sources.catch_up()
             db.execute("DELETE FROM whole_scan")
             if not only and _are_same(found, self._known(db)):
-                db.execute("INSERT INTO whole_scan VALUES (?)", (digest_of(found),))
+                db.execute("INSERT INTO whole_scan VALUES (?)", (self._digest(found),))
 
     def _matches(self, db: sqlite3.Connection, found: dict[str, int]) -> bool:
         """Whether the files are as they were cached. One digest spares reading a row for each."""
         if self._only:
             return _are_same(found, self._known(db))
-        return (digest_of(found),) in db.execute("SELECT digest FROM whole_scan").fetchall()
+        return (self._digest(found),) in db.execute("SELECT digest FROM whole_scan").fetchall()
+
+    def _digest(self, found: dict[str, int]) -> int:
+        """With the installed packs, since those decide how the notes in their folders are read."""
+        packs = "\0".join(self._workspace.config.pack_sources)
+        return digest_of(found) ^ crc32(packs.encode())
+
+    def _forget_notes_that_changed_hands(self, db: sqlite3.Connection) -> None:
+        """Those whose pack has entered or left the config since they were read."""
+        sql = "SELECT path, pack FROM records WHERE path BETWEEN ? AND ?"
+        for path, pack in db.execute(sql, (f"{PACKS}/", f"{PACKS}0")).fetchall():
+            if pack != installed_pack_at(self._workspace, path):
+                forget(db, path)
 
     def _known(self, db: sqlite3.Connection) -> dict[str, int]:
         bounds = (f"{self._only}/", f"{self._only}0") if self._only else ("", "\U0010ffff")
@@ -161,7 +178,8 @@ class Cache:
             problem, sign = MementoError(f"The file cannot be read: {error.strerror}."), UNSETTLED
         forget(db, name)
         db.execute("INSERT INTO files VALUES (?, ?, ?)", (name, sign, checksum))
-        insert(db, read_record(name, Document(text), problem), cited_ids(text))
+        pack = installed_pack_at(self._workspace, name)
+        insert(db, read_record(name, Document(text), problem, pack), ids_to_cache(text, pack))
 
 
 def _are_same(found: dict[str, int], known: dict[str, int]) -> bool:

@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from memento_kit.adrs.names import cited_adr_ids
 from memento_kit.records.kinds import ID_LETTERS, Kind
+from memento_kit.records.pack_notes import cited_pack_ids, packs_with_folders, possible_pack_ids
 from memento_kit.records.scan import record_folders
 from memento_kit.workspace.git import GitError, git, head_commit
 from memento_kit.workspace.root import Workspace
@@ -37,6 +38,19 @@ def is_id(text: str) -> bool:
 def cited_ids(text: str) -> list[str]:
     """Our ids, and then those of ADRs."""
     return [*dict.fromkeys(map(normal_id, re.findall(CITATION, text))), *cited_adr_ids(text)]
+
+
+def ids_cited_in(workspace: Workspace, text: str) -> list[str]:
+    """As `cited_ids`, and then the notes of the packs that this workspace has."""
+    return [*cited_ids(text), *cited_pack_ids(text, packs_with_folders(workspace))]
+
+
+def ids_to_cache(text: str, pack: str = "") -> list[str]:
+    """What a record may cite. In the note of a `pack`, an id like ours is another project's.
+
+    All that looks like `PACK/NAME` is kept, so that no file is read again when a pack arrives.
+    """
+    return [*([] if pack else cited_ids(text)), *possible_pack_ids(text)]
 
 
 def issue_ids(workspace: Workspace, kind: Kind, taken: Iterable[str], how_many: int) -> list[str]:

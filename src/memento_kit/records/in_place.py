@@ -11,7 +11,7 @@ from memento_kit.adrs.names import adr_id, own_name
 from memento_kit.adrs.reader import UNKNOWN_STATUS, Adr, read_file
 from memento_kit.errors import MementoError, could_not_read
 from memento_kit.records.document import Document
-from memento_kit.records.ids import cited_ids
+from memento_kit.records.ids import ids_to_cache
 from memento_kit.records.kinds import Kind
 from memento_kit.records.record import Record, file_stem, problem_as_json
 from memento_kit.records.sources import SOURCE_LIMIT
@@ -51,7 +51,7 @@ def read_source_file(workspace: Workspace, path: str) -> SourceFile:
         return SourceFile([], {}, "", problem_as_json(could_not_read(path, error)))
     document = Document(text)
     adrs, why_none = read_file(path, text, document.fields, document.body)
-    cited = {adr.path: cited_ids(adr.text_in(text)) for adr in adrs}
+    cited = {adr.path: ids_to_cache(adr.text_in(text)) for adr in adrs}
     return SourceFile(adrs, cited, digest(text.encode()), why_none=why_none)
 
 

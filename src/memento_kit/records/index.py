@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from memento_kit.markdown import frozen
 from memento_kit.records.kinds import NOTE_KINDS, Status
+from memento_kit.records.pack_notes import pack_place
 from memento_kit.records.record import Record
 from memento_kit.text import newline_of, shorten, with_newline
 from memento_kit.workspace.files import MIB, read_to_search
@@ -34,8 +35,9 @@ def index_text(notes: list[Record], mark_of: Callable[[Record], str] = lambda _:
 
 def _file_text(notes: list[Record]) -> str:
     head = "# Index of notes\n\n<!-- Made by `memento index --write`. Edit the notes instead. -->\n"
-    # An ADR is edited without memento, which must not put the file out of date.
-    return head + frozen(index_text([note for note in notes if not note.is_in_place]))
+    # An edit to an ADR, or a pack that comes or goes, must not put the file out of date.
+    own = [note for note in notes if not note.is_in_place and not pack_place(note.path)]
+    return head + frozen(index_text(own))
 
 
 def keeps_index(workspace: Workspace) -> bool:

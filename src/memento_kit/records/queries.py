@@ -14,6 +14,7 @@ from memento_kit.records.kinds import CONTROLS, NOTE_KINDS, Kind, Status
 from memento_kit.records.record import COLUMNS, Record
 from memento_kit.records.selection import (
     EVERY_RECORD,
+    IS_OURS,
     IS_STANDING,
     STANDING_NOTES,
     Scope,
@@ -26,7 +27,7 @@ _BATCH = 2000
 
 def how_to_tell_apart(name: str, first: Record) -> str:
     """What to do about several records that go by one name."""
-    if first.is_in_place or typed_adr_id(name):
+    if first.is_read_only or typed_adr_id(name):
         return "Name one by its path."
     return "Name one by its path, or give one a new id with `memento renumber PATH`."
 
@@ -112,6 +113,10 @@ class Queries:
     def in_place(self) -> list[Record]:
         return self._where("source_file != ''")
 
+    def read_only(self) -> list[Record]:
+        """The ADRs in place, and the notes of installed packs."""
+        return self._where(f"NOT ({IS_OURS})")
+
     def with_title(self, title: str) -> list[Record]:
         return self._where("title = ?", title)
 
@@ -169,8 +174,8 @@ class Queries:
         return int(self._column(sql, *condition.values)[0])
 
     def open_before(self, day: date) -> Iterator[Record]:
-        """The notes that are still open, and are dated before `day`."""
-        condition = Selection(NOTE_KINDS, Status.OPEN).condition()
+        """The project's own notes that are still open, and are dated before `day`."""
+        condition = Selection(NOTE_KINDS, Status.OPEN, ours_only=True).condition()
         dated_before = f"{condition.sql} AND date >= '1' AND date < ?"
         return self._in_batches(dated_before, *condition.values, day.isoformat())
 
@@ -182,7 +187,7 @@ class Queries:
 
     def shared_ids(self) -> list[str]:
         """The ids that more than one of memento's own records has."""
-        sql = "SELECT id FROM records WHERE source_file = '' GROUP BY id HAVING count(*) > 1"
+        sql = f"SELECT id FROM records WHERE {IS_OURS} GROUP BY id HAVING count(*) > 1"
         return self._column(sql)
 
     def names(self) -> set[str]:

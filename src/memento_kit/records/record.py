@@ -12,11 +12,13 @@ from memento_kit.markdown import heading_and_prose
 from memento_kit.records.document import Document
 from memento_kit.records.ids import is_id, normal_id
 from memento_kit.records.kinds import CLOSED, KINDS, Kind, kind_at, status_word
+from memento_kit.records.pack_notes import pack_place, without_foreign_pointers
 from memento_kit.text import one_line, shorten
 from memento_kit.workspace.clock import parse_date
 
 COLUMNS = (
-    "path, id, kind, title, status, date, area, description, problem, front, repeats, source_file"
+    "path, id, kind, title, status, date, area, description, problem, front, repeats, "
+    "source_file, pack"
 )
 # Keys that hand-written files use for ours.
 ALIASES = {"title": "name", "description": "summary", "look_at": "paths"}
@@ -38,6 +40,7 @@ class Record:
         fields_json: str,
         repeats_json: str,
         source_file: str = "",
+        pack: str = "",
     ) -> None:
         """The arguments are the cache's `COLUMNS`. JSON is decoded late, since listings never look."""
         self.path = path
@@ -52,6 +55,7 @@ class Record:
         self._fields_json = fields_json
         self._repeats_json = repeats_json
         self._source_file = source_file
+        self.pack = pack  # The installed pack whose note this is, if any.
 
     def as_row(self) -> tuple[str, ...]:
         """The values of `COLUMNS`."""
@@ -63,12 +67,18 @@ class Record:
             self._fields_json,
             self._repeats_json,
             self._source_file,
+            self.pack,
         )
 
     @property
     def is_in_place(self) -> bool:
         """Whether it is an ADR under `sources` in the config, which memento reads and never writes."""
         return bool(self._source_file)
+
+    @property
+    def is_read_only(self) -> bool:
+        """Whether it is changed elsewhere: in an ADR's own file, or in a pack."""
+        return self.is_in_place or bool(self.pack)
 
     @property
     def file(self) -> str:
@@ -118,9 +128,9 @@ class Record:
     def watches(self) -> dict[str, str]:
         """Each `look_at` target with its stored fingerprint, which may be empty.
 
-        A note that is `never_stale` has none: its `look_at` only says where it applies.
+        A note that is `never_stale`, or a pack's, has none: its `look_at` only says where it applies.
         """
-        if is_true(self.fields.get("never_stale")):
+        if self.pack or is_true(self.fields.get("never_stale")):
             return {}
         stored = self.fields.get("fingerprints")
         stored = stored if isinstance(stored, dict) else {}
@@ -154,6 +164,8 @@ class Record:
             shown["exit_code"] = int(shown["exit_code"])
         if self.is_in_place:
             shown |= {"in_place": True, "file": self.file}
+        if self.pack:
+            shown["pack"] = self.pack
         if problem := self.problem:
             shown["problem"] = problem.message
         return shown
@@ -168,10 +180,12 @@ def file_stem(path: str) -> str:
     return path.rpartition("/")[2].rsplit(".", 1)[0]
 
 
-def read_record(path: str, document: Document, problem: MementoError | None = None) -> Record:
-    """What a file says of itself. A hand-written one may say very little."""
+def read_record(
+    path: str, document: Document, problem: MementoError | None = None, pack: str = ""
+) -> Record:
+    """What a file says of itself, which may be very little. `pack` is the one that owns it."""
     problem = problem or document.loaded.error
-    fields = dict(document.fields)
+    fields = without_foreign_pointers(document.fields) if pack else dict(document.fields)
     for key, alias in ALIASES.items():
         if alias in fields and not fields.get(key):
             fields[key] = fields[alias]
@@ -184,8 +198,11 @@ def read_record(path: str, document: Document, problem: MementoError | None = No
         heading, prose = heading_and_prose(document.body)
         title = title or one_line(heading)
         description = description or shorten(one_line(prose), 200)
-    record_id = normal_id(line("id")) or id_in_name(file_stem(path))
-    kind = kind_at(path, record_id if is_id(record_id) else "")
+    if place := pack_place(path):
+        record_id, kind = place.id, place.kind
+    else:
+        record_id = normal_id(line("id")) or id_in_name(file_stem(path))
+        kind = kind_at(path, record_id if is_id(record_id) else "")
     repeats = document.loaded.repeats
     return Record(
         path,
@@ -199,6 +216,7 @@ def read_record(path: str, document: Document, problem: MementoError | None = No
         problem_json=problem_as_json(problem) if problem else "",
         fields_json=json.dumps(fields),
         repeats_json=json.dumps(repeats) if repeats else "",
+        pack=pack,
     )
 
 

@@ -21,10 +21,10 @@ def insert(
         "stem": stem,
         "unnamed": record.id == stem and not record.fields.get("id") and not record.is_in_place,
         "gate": record.text("gate"),
-        "watches_code": bool(record.fields.get("look_at")),
+        "watches_code": bool(record.fields.get("look_at")) and not record.pack,
         "has_patterns": bool(record.fields.get("broken_by")),
         "pinned": record.is_pinned,
-        "has_review_date": bool(record.fields.get("review_by")),
+        "has_review_date": bool(record.fields.get("review_by")) and not record.pack,
         "imported": "imported_from" in record.fields,
         "adr_id": own_adr_id,
         "source_version": source_version,
@@ -32,7 +32,9 @@ def insert(
     values = (*record.as_row(), *for_queries.values())
     columns, marks = ", ".join([COLUMNS, *for_queries]), ", ".join("?" for _ in values)
     db.execute(f"INSERT INTO records ({columns}) VALUES ({marks})", values)
-    others = [(record.path, other) for other in cited if other not in (record.id, own_adr_id)]
+    # A control's `pack` key is its own name in the pack, which a note there may share.
+    own_names = (record.id, own_adr_id, record.text("pack"))
+    others = [(record.path, other) for other in cited if other not in own_names]
     db.executemany("INSERT INTO citations VALUES (?, ?)", others)
 
 

@@ -10,6 +10,7 @@ from memento_kit.records.kinds import CLOSED, NOTE_KINDS, Kind, kind_named, stat
 from memento_kit.records.record import Record
 
 IS_STANDING = "status NOT IN ({})".format(", ".join(f"'{status}'" for status in sorted(CLOSED)))
+IS_OURS = "source_file = '' AND pack = ''"
 
 
 class Scope(StrEnum):
@@ -33,7 +34,7 @@ class Selection(NamedTuple):
     area: str = ""
     scope: Scope = Scope.ALL
     readable_only: bool = False
-    ours_only: bool = False  # Without the ADRs that are read in place.
+    ours_only: bool = False  # Without the ADRs that are read in place, and the notes of packs.
 
     def condition(self) -> Condition:
         parts, values = ["1"], list[str]()
@@ -54,7 +55,7 @@ class Selection(NamedTuple):
         if self.readable_only:
             parts.append("problem = ''")
         if self.ours_only:
-            parts.append("source_file = ''")
+            parts.append(IS_OURS)
         return Condition(" AND ".join(parts), tuple(values))
 
 

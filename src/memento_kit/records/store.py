@@ -34,11 +34,29 @@ class Store(Queries):
 
     def to_change(self, name: str, *kinds: Kind) -> Record:
         """As `get`, for a command that will change the record."""
-        return _changeable(self.get(name, *kinds))
+        return self._changeable(self.get(name, *kinds))
+
+    def _changeable(self, record: Record) -> Record:
+        """Every change to a record passes here, so that none reaches an ADR or a pack's note."""
+        if record.is_in_place:
+            raise MementoError(
+                f"{record.id} is read in place, and memento never changes it.",
+                hint=f"Edit {place(record.file, record.line)} yourself.",
+            )
+        if record.pack:
+            raise MementoError(
+                f"{record.id} is changed only in {self.origin_of(record)}.",
+                hint="Change it there, then run `memento upgrade`.",
+            )
+        return record
+
+    def origin_of(self, note: Record) -> str:
+        """The pack of a pack's note, with its source, as part of a sentence."""
+        return f"the pack {note.pack} ({self.workspace.config.pack_sources[note.pack]})"
 
     def document(self, record: Record) -> Document:
         """The file as it is now, for an edit. One that cannot be read is refused, to do no harm."""
-        document = Document(self.workspace.read(_changeable(record).path))
+        document = Document(self.workspace.read(self._changeable(record).path))
         if error := document.loaded.error:
             raise error.at(record.path)
         return document
@@ -130,7 +148,7 @@ class Store(Queries):
     def move(self, record: Record, path: str, document: Document | None = None) -> Record:
         """Save in place and then rename, so that a kill leaves exactly one file."""
         source, target = (
-            self.workspace.own_file(_changeable(record).path),
+            self.workspace.own_file(self._changeable(record).path),
             self.workspace.own_file(path),
         )
         if target != source and target.exists():
@@ -140,16 +158,6 @@ class Store(Queries):
         target.parent.mkdir(parents=True, exist_ok=True)
         files.rename(source, target)
         return read_record(path, document)
-
-
-def _changeable(record: Record) -> Record:
-    """Every change to a record passes here, so that none reaches an ADR in place."""
-    if record.is_in_place:
-        raise MementoError(
-            f"{record.id} is read in place, and memento never changes it.",
-            hint=f"Edit {place(record.file, record.line)} yourself.",
-        )
-    return record
 
 
 def file_name(kind: Kind, record_id: str, title: str) -> str:

@@ -37,13 +37,17 @@ class Detail(NamedTuple):
     judged: dict[str, Any]  # For a control: its JSON in the report.
     evidence: list[Line]  # For a written rule.
     diff: str  # If it was asked for.
+    origin: str  # For a pack's note: the pack and its source.
 
 
 def detail(store: Store, record: Record, with_diff: bool = False) -> Detail:
     """What only some kinds need is imported late, to keep `show` quick."""
     freshness, warnings, judged = None, list[str](), dict[str, Any]()
     evidence: list[Line] = []
-    if record.kind.traits.is_note:
+    origin = ""
+    if record.pack:
+        origin = store.origin_of(record)
+    elif record.kind.traits.is_note:
         if record.is_in_place:
             warnings = [f"As an ADR, {doubt}." for doubt in record.items("doubts")]
         freshness = freshness_of(store.workspace, [record])[record.path]
@@ -74,13 +78,24 @@ def detail(store: Store, record: Record, with_diff: bool = False) -> Detail:
     body, cited_by = store.body(record), store.citing(record.id)
     diff = _diff(store, record, freshness) if with_diff else ""
     return Detail(
-        record, body, cited_by, chain(store, record), freshness, warnings, judged, evidence, diff
+        record,
+        body,
+        cited_by,
+        chain(store, record),
+        freshness,
+        warnings,
+        judged,
+        evidence,
+        diff,
+        origin,
     )
 
 
 def _diff(store: Store, record: Record, freshness: NoteFreshness | None) -> str:
     from memento_kit.freshness.diffs import diff_since_verified
 
+    if record.pack:
+        return f"{record.id} is a pack's note, which never goes stale, so there is no diff."
     if not freshness:
         return f"{record.id} is not a note, so there is no diff."
     return diff_since_verified(store.workspace, record, freshness)
@@ -104,6 +119,7 @@ def detail_lines(found: Detail) -> list[Line]:
         ("state", ", ".join(found.judged.get("flags", ()))),
         *found.judged.get("reasons", {}).items(),
         ("date", record.date),
+        ("changed only in", found.origin),
     ]
     hidden = _SHOWN_ELSEWHERE | _FOR_MEMENTO_ALONE
     if record.is_in_place:

@@ -20,8 +20,13 @@ def guess_remark(kind: str) -> str:
 
 def duplicate_remarks(near_duplicates: list[Record]) -> list[str]:
     return [
-        f"This is much like {note.id} ({note.status}): {note.title}" for note in near_duplicates
+        f"This is much like {note.id} ({_status_and_pack(note)}): {note.title}"
+        for note in near_duplicates
     ]
+
+
+def _status_and_pack(note: Record) -> str:
+    return f"{note.status}, from the pack {note.pack}" if note.pack else note.status
 
 
 def missing_code_remarks(note: Record) -> list[str]:

@@ -17,7 +17,7 @@ _PLAN_ACTIONS = {
 
 def offered_actions(store: Store, record: Record) -> set[str]:
     """For any record but a control, whose forms are its allowed verdicts."""
-    if record.status == Status.REMOVED or record.is_in_place:
+    if record.status == Status.REMOVED or record.is_read_only:
         return set()
     traits = record.kind.traits
     applies = {"edit": traits.editable, "remove": traits.removable}

@@ -66,6 +66,8 @@ def _not_checked_out(workspace: Workspace) -> list[MementoError]:
 def note_texts(store: Store) -> Iterator[Text]:
     """Each standing note's title, description and body. Another audit names those not readable."""
     for note in store.each(STANDING_NOTES._replace(readable_only=True)):
+        if note.pack:  # It speaks of many repositories, and cannot be mended in this one.
+            continue
         text = store.text(note)
         lines = _numbered(text, note.line) if note.line else _prose_lines(text)
         yield Text(note.file, lines, note)
