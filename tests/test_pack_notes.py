@@ -74,7 +74,7 @@ def test_the_brief_gives_each_its_reason(shop):
     assert "UTC [cited in the task]" in shop.out("brief --task 'Mind acme/utc.'")
     shop.write(FOCUS, "# Focus\n\nFollow acme/utc and acme/floats.\n")
     brief = shop.out("brief")
-    assert "UTC [cited in the working context]" in brief
+    assert "UTC: See acme/cents. [cited in the working context]" in brief
     assert "cites acme/floats, which is superseded by acme/cents" in brief
 
 

@@ -16,6 +16,7 @@ SECTIONS = {
         "upgrade": "upgrade:upgrade",
         "status": "status:status",
         "guide": "guide:guide",
+        "pack new": "pack:new",
         "uninstall": "uninstall:uninstall",
     },
     "Govern": {
@@ -68,6 +69,7 @@ SECTIONS = {
 }
 COMMANDS = {name: target for section in SECTIONS.values() for name, target in section.items()}
 GROUPS = {
+    "pack": "Share rules, controls and notes between repositories.",
     "control": "Register, change, run and retire controls.",
     "plan": "Draft, approve, claim and accept plans.",
     "evidence": "File findings and command runs that never change.",
