@@ -69,7 +69,6 @@ def test_a_control_keeps_only_its_shared_terms(shop, pack):
     assert set(fields(pack, "controls/gate.md")) == {
         "title",
         "failure_criterion",
-        "review_every",
         "look_at",
         "broken_by",
     }
@@ -149,3 +148,18 @@ def test_on_a_terminal_it_offers_tick_lists(shop, pack):
     turns = [(f"Which {what} go", keys + ENTER) for what, keys in ticks.items()]
     converse(shop.terminal("pack new ../acme"), *turns)
     assert sorted(pack.snapshot()) == ["README.md", CENTS, "rules.md"]
+
+
+def test_another_repository_can_adopt_it(shop, pack):
+    control = shop.add_control(f"--broken-by 'adds /float/' --look-at '{DIRECTIVES}::use floats'")
+    shop.run("pack new ../acme --rules --note D-001 --note L-001 --control", control["id"])
+    pack.git("init --quiet")
+    pack.commit()
+    other = Project.new(shop.root.parent / "other")
+    other.run("init --yes --assistant claude --pack", pack.root.as_uri())
+    shown = other.json("show acme/prices-are-integers")
+    assert (shown["pack"], shown["cited_by"]) == ("acme", ["acme/prices-are-integers-2"])
+    assert "Not in {{ tests }} either." in other.read(DIRECTIVES)
+    assert "acme/gate" in [control.get("pack") for control in other.json("list --kind control")]
+    other.commit()
+    assert other.codes() == other.codes("audit") == []

@@ -78,15 +78,16 @@ def test_the_brief_gives_each_its_reason(shop):
     assert "cites acme/floats, which is superseded by acme/cents" in brief
 
 
-def test_the_hooks_bring_them_up(shop):
-    shop.run("upgrade --rung 3 --yes")
-    read = {"tool_name": "Read", "tool_input": {"file_path": str(shop.root / "src/money.py")}}
-    assert "acme/cents" in hook(shop, "notes claude", hook_event_name="PostToolUse", **read)
+def test_the_hooks_bring_them_up(project):
+    project.run("upgrade --rung 3 --yes")
+    install(project)
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(project.root / "src/money.py")}}
+    assert "acme/cents" in hook(project, "notes claude", hook_event_name="PostToolUse", **read)
     prompt = {"hook_event_name": "UserPromptSubmit", "prompt": "Mind acme/utc here"}
-    assert "acme/utc" in hook(shop, "notes claude", **prompt)
+    assert "acme/utc" in hook(project, "notes claude", **prompt)
     failed = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": LOCKED}
     assert "acme/locks" in hook(
-        shop, "notes claude", hook_event_name="PostToolUseFailure", **failed
+        project, "notes claude", hook_event_name="PostToolUseFailure", **failed
     )
 
 
