@@ -2,8 +2,8 @@
 
 Usage: speed.py [PART]...
 
-A part is a number of notes, or `controls`, `rules`, `adrs`, `init` or `peers`. The default is all of
-them, with 1000, 10000 and 100000 notes. A peer is timed if its command is on PATH.
+A part is a number of notes, or `controls`, `rules`, `packs`, `adrs`, `init` or `peers`. The default
+is all of them, with 1000, 10000 and 100000 notes. A peer is timed if its command is on PATH.
 """
 
 import json
@@ -183,6 +183,25 @@ def rules(scratch):
     measure("report, 50 rules", root, "memento report")
 
 
+def packs(scratch):
+    """One report on 50 repositories that share 30 controls."""
+    seed = scratch / "seed"
+    workspaces.write_history(seed, 200)
+    run(seed, "memento init --rung 1")
+    workspaces.write_pack_controls(seed, 30)
+    commit(seed)
+    names = [f"repo{number:02}" for number in range(50)]
+    for number, name in enumerate(names):
+        workspaces.git(scratch, "clone", "--quiet", "seed", name)
+        if number % 2:
+            workspaces.write_runs(scratch / name, 10, 500)
+    line = f"memento report {' '.join(names)}"
+    measure("first report, 50 repositories", scratch, line, 1, warm=False)
+    for form in ("text", "json", "html"):
+        measure(f"report, 50 repositories, {form}", scratch, f"{line} --format {form}", 7)
+    measure("report, one of them", scratch / names[1], "memento report")
+
+
 def adrs(scratch):
     """200 ADRs that are read in place."""
     root, numbers = repository(scratch / "repo"), count(1)
@@ -226,7 +245,14 @@ def peers(scratch):
             measure(f"{name} {line}", root, f"{name} {line}", 7)
 
 
-PARTS = {"controls": controls, "rules": rules, "adrs": adrs, "init": init, "peers": peers}
+PARTS = {
+    "controls": controls,
+    "rules": rules,
+    "packs": packs,
+    "adrs": adrs,
+    "init": init,
+    "peers": peers,
+}
 for part in sys.argv[1:] or ["1000", "10000", "100000", *PARTS]:
     print(f"\n| {part} | ms | × baseline | peak MB |\n|---|--:|--:|--:|")
     with TemporaryDirectory() as folder:

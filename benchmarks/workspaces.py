@@ -96,6 +96,41 @@ def write_register(file, how_many):
     write(file, "title,failure criterion,review by,fails when\n" + "\n".join(rows))
 
 
+def write_pack_controls(root, how_many):
+    """As an installed pack leaves them. Every third is a rule in AGENTS.md, with a pattern."""
+    # Imported late, since the commands that other parts time would inherit our peak memory.
+    from memento_kit.governance.pack_link import Offer, body_digest
+    from memento_kit.governance.terms import read_terms
+    from memento_kit.governance.verdicts import add_control
+    from memento_kit.records.store import Store
+    from memento_kit.workspace.root import open_workspace
+
+    rng = random.Random(4)
+    with open(root / "memento/config.yml", "a", encoding="utf-8") as config:
+        config.write("packs: [https://example.com/acme.git]\n")
+    store = Store(open_workspace(root))
+    for number in range(how_many):
+        terms = {
+            "title": f"Control {number}",
+            "failure_criterion": f"It lets fault {number} through.",
+            "review_by": str(date.today() + timedelta(number * 5 - 10)),
+            "fails_when": ["block_rate < 1% after 50 runs"],
+        }
+        if number % 3 == 0:
+            rule = f"Never write {WORDS[50 + number]} in the source"
+            with open(root / "AGENTS.md", "a", encoding="utf-8") as rules:
+                rules.write(f"\n- {rule}.\n")
+            terms |= {
+                "look_at": [f"AGENTS.md::{rule}"],
+                "broken_by": [f"adds /{WORDS[50 + number]}/ in src/**/*.py"],
+                "fails_when": ["breach_rate > 5% after 20 commits"],
+                "written": "2020-01-20",
+            }
+        body = sentence(rng, 80)
+        offer = Offer("a" * 40, "1", f"v{number}", body_digest(body), read_terms(terms)[0])
+        add_control(store, terms, body, pack=f"acme/control-{number}", from_pack=offer.stored())
+
+
 def write_runs(root, controls, how_many):
     """Spread over 90 days, in the log's own format: a day's passes share one instant."""
     rng = random.Random(2)

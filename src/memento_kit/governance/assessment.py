@@ -9,6 +9,7 @@ from memento_kit.governance.backtest.result import Backtest
 from memento_kit.governance.ci.evidence import Coverage
 from memento_kit.governance.control import Control
 from memento_kit.governance.outcomes import COUNTED_OUTCOMES, DRILL_OUTCOMES, RUN_OUTCOMES, Outcome
+from memento_kit.governance.pack_standing import PackStanding
 from memento_kit.governance.periods import period_start, since
 from memento_kit.governance.runs import Run
 from memento_kit.governance.states import RANK, State
@@ -30,6 +31,7 @@ class Sighting(NamedTuple):
     rule: WrittenRule | None = None
     is_cited: bool = False
     ci: Coverage | None = None
+    pack: PackStanding | None = None
 
 
 class Assessment:
@@ -43,6 +45,7 @@ class Assessment:
         self.backtest = sighting.backtest
         self.rule = sighting.rule
         self.ci = sighting.ci
+        self.pack = sighting.pack
         commits_read = bool(self.backtest and self.backtest.counted.commits)
         self.is_cited = sighting.is_cited
         self.has_evidence = bool(runs) or commits_read or self.is_cited

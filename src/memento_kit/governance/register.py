@@ -16,6 +16,7 @@ from memento_kit.governance.ci.pulls import Pull
 from memento_kit.governance.ci.workflows import workflows_of
 from memento_kit.governance.control import Control
 from memento_kit.governance.gate_health import why_it_cannot_act
+from memento_kit.governance.pack_standing import pack_standing
 from memento_kit.governance.places import Places, Presence
 from memento_kit.governance.roster import open_control, roster_of
 from memento_kit.governance.runs import Run, Runs, SharedRuns, load_runs, whose
@@ -164,6 +165,8 @@ class Assessor:
         if pulls := self._pulls_by_path.get(control.record.path):
             runs = runs + pulled_runs(pulls)
             sighting = sighting._replace(ci=coverage(workflows_of(self._workspace, control), pulls))
+        if standing := pack_standing(self._store, control):
+            sighting = sighting._replace(pack=standing)
         return Assessment(control, runs, self._day, sighting)
 
     def assess_all(self) -> Register:

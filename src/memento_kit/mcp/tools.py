@@ -55,6 +55,11 @@ _CONTROL_KEYS = (
     "runs",
     "backtest",
     "lesson",
+    "pack",
+    "pack_removed",
+    "differs",
+    "text_differs",
+    "withdrawn",
 )
 
 

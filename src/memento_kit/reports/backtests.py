@@ -23,7 +23,7 @@ def cost_of(rule: WrittenRule | None) -> int | None:
     return len(rule.text) if rule and rule.loaded_each_session else None
 
 
-def _span_text(span: Span) -> str:
+def span_text(span: Span) -> str:
     text = f"{span.breaches:,} of {count(span.commits, 'commit')}"
     return f"{text} ({span.rate:.1%})" if span.breaches else text
 
@@ -34,14 +34,14 @@ def breach_text(breach: Breach) -> str:
 
 
 def _backtest_lines(backtest: Backtest) -> list[tuple[str, str]]:
-    since = _span_text(backtest.since)
+    since = span_text(backtest.since)
     if backtest.period != backtest.since:
-        since += f"; {_span_text(backtest.period)} since it was kept"
+        since += f"; {span_text(backtest.period)} since it was kept"
     if backtest.excused:
         since += f"; {backtest.excused:,} excused"
     unseen = "" if backtest.complete else ", as far as this shallow clone shows"
     return [
-        ("Before", f"{_span_text(backtest.before)} broke it, up to {backtest.written}{unseen}"),
+        ("Before", f"{span_text(backtest.before)} broke it, up to {backtest.written}{unseen}"),
         ("Since", since + unseen),
         ("Reading", backtest.reading),
         *(("Breach", breach_text(breach)) for breach in backtest.latest(_LATEST_IN_WORDS)),

@@ -1,10 +1,13 @@
 """A judged control in words, for the terminal, the board and every format of the report."""
 
+from collections.abc import Mapping
+
 from memento_kit.governance.assessment import Assessment
 from memento_kit.governance.outcomes import RUN_OUTCOMES, Outcome, total_runs
 from memento_kit.governance.states import State
 from memento_kit.reports.backtests import rule_lines
 from memento_kit.reports.lines import Line, filled_lines
+from memento_kit.reports.pack_text import pack_lines
 from memento_kit.text import count
 
 _BESIDE_RUNS = {
@@ -31,14 +34,20 @@ def timing(assessment: Assessment) -> str:
     return ", ".join(parts)
 
 
-def _evidence(assessment: Assessment) -> str:
-    parts = [] if assessment.has_evidence else ["no evidence"]
-    counts = assessment.counts
+def counts_in_words(counts: Mapping[Outcome, int]) -> list[str]:
+    """The runs of a review period, and what was logged beside them."""
+    parts = []
     if runs := [f"{counts[outcome]:,} {outcome}" for outcome in RUN_OUTCOMES if counts[outcome]]:
         parts.append(f"{count(total_runs(counts), 'run')} this period: {', '.join(runs)}")
     for outcome, (singular, plural) in _BESIDE_RUNS.items():
         if counts[outcome]:
             parts.append(count(counts[outcome], singular, plural))
+    return parts
+
+
+def _evidence(assessment: Assessment) -> str:
+    parts = [] if assessment.has_evidence else ["no evidence"]
+    parts += counts_in_words(assessment.counts)
     if drill := assessment.last_drill:
         ending = "held" if drill.outcome is Outcome.DRILL_HELD else "failed"
         parts.append(f"last drill {ending} on {drill.day}")
@@ -59,6 +68,7 @@ def details(assessment: Assessment) -> list[Line]:
                 ("Reason", retirement.reason),
                 ("Lesson", retirement.lesson),
                 ("Replaced by", retirement.replaced_by),
+                *pack_lines(assessment.pack),
             ]
         )
     lines = [
@@ -69,6 +79,7 @@ def details(assessment: Assessment) -> list[Line]:
     if assessment.state is State.INVALID:
         lines.append(("File", assessment.record.path))
     lines += [("Warning", warning) for warning in assessment.warnings]
+    lines += pack_lines(assessment.pack)
     lines.append(("Fails if", control.terms.failure_criterion))
     lines += rule_lines(control.terms.broken_by, assessment.backtest, assessment.rule)
     if control.terms.broken_by:

@@ -2,28 +2,36 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from memento_kit.errors import MementoError
-from memento_kit.governance.assessment import Assessment
 from memento_kit.governance.control import VERDICT_ACTIONS
 from memento_kit.governance.register import assess_all, unknown_owner
-from memento_kit.governance.states import State, states_named
+from memento_kit.governance.states import RANK, State, states_named
 from memento_kit.records.history import HistoryEntry
 from memento_kit.records.store import Store
+from memento_kit.reports.row import Row
+from memento_kit.reports.shared import Conduct, SharedControl, shared_controls
 from memento_kit.workspace.progress import Progress
 from memento_kit.workspace.root import open_workspace
 
+Entry = Row | SharedControl  # What stands once in a report that people read.
 
-class Row(NamedTuple):
-    assessment: Assessment
-    store: Store
-    project: str = ""  # Set when the report covers several workspaces.
 
-    @property
-    def label(self) -> str:
-        return f"{self.project}:{self.assessment.id}" if self.project else self.assessment.id
+def state_of(entry: Entry) -> State:
+    return entry.assessment.state if isinstance(entry, Row) else entry.state
+
+
+def review_date_of(entry: Entry) -> date | None:
+    return entry.assessment.review_by if isinstance(entry, Row) else entry.review_by
+
+
+def _rank(entry: Entry) -> tuple[int, int, date]:
+    """Sorts the worst state first, then the most widely ignored, then the earliest review."""
+    ignored = 0 if isinstance(entry, Row) else len(entry.by_conduct[Conduct.IGNORED])
+    return RANK[state_of(entry)], -ignored, review_date_of(entry) or date.min
 
 
 class GivenVerdict(NamedTuple):
@@ -46,6 +54,8 @@ class Report:
         self.states = states_named(states)
         self.owner = owner
         self.all_rows: list[Row] = []  # Worst first, whatever their state.
+        self._everyones_rows: list[Row] = []  # Whatever their owner.
+        self._packs: dict[str, set[str]] = {}  # What each of several projects lists in its config.
         self.run_sources: list[str] = []
         self.shallow = False  # Whether any clone is too shallow to show what was deleted.
         self._unread: list[MementoError] = []
@@ -56,10 +66,11 @@ class Report:
         """Take in the controls of one workspace."""
         register = assess_all(store, self.as_of, progress=self._progress)
         self._owners |= register.owners
+        if project:
+            self._everyones_rows += [Row(found, store, project) for found in register.assessments]
+            self._packs[project] = set(store.workspace.config.pack_sources)
         register = register.owned_by(self.owner)
         self.all_rows += [Row(assessment, store, project) for assessment in register.assessments]
-        if project:
-            self.all_rows.sort(key=lambda row: row.assessment.rank)
         for source in register.run_sources:
             self.run_sources.append(f"{project}: {source}" if project else source)
         self._unread += [
@@ -75,12 +86,17 @@ class Report:
             self.add(Store(open_workspace(folders[0])))
             return
         names = [folder.resolve().name for folder in folders]
+        roots: set[Path] = set()
         for folder, name in zip(folders, names, strict=True):
             project = name if names.count(name) == 1 else folder.as_posix()
             try:
-                self.add(Store(open_workspace(folder)), project)
+                workspace = open_workspace(folder)
+                if workspace.root not in roots:  # Named twice, its evidence would count twice.
+                    roots.add(workspace.root)
+                    self.add(Store(workspace), project)
             except (MementoError, OSError) as error:
                 self.unopened.append(MementoError(str(error), path=str(folder)))
+        self.all_rows.sort(key=lambda row: row.assessment.rank)
 
     @property
     def problems(self) -> list[MementoError]:
@@ -92,6 +108,25 @@ class Report:
     def rows(self) -> list[Row]:
         """The rows that were asked for."""
         return self._flagged(self.states) if self.states else self.all_rows
+
+    @cached_property
+    def shared(self) -> list[SharedControl]:
+        """The controls that several of the projects have from a pack, worst first."""
+        if not self._packs:
+            return []
+        return sorted(shared_controls(self._everyones_rows, self.rows, self._packs), key=_rank)
+
+    @property
+    def entries(self) -> Sequence[Entry]:
+        """The rows that were asked for, worst first, with one entry for each shared control."""
+        if not self.shared:
+            return self.rows
+        grouped = {row.assessment for shared in self.shared for row in shared.rows}
+        single = [row for row in self.rows if row.assessment not in grouped]
+        return sorted([*self.shared, *single], key=_rank)
+
+    def entries_in(self, *states: State) -> list[Entry]:
+        return [entry for entry in self.entries if state_of(entry) in states]
 
     @property
     def without_evidence(self) -> int:

@@ -3,8 +3,10 @@
 from typing import Any
 
 from memento_kit.reports.control_json import control_json
-from memento_kit.reports.report import Report, Row
+from memento_kit.reports.report import Report
 from memento_kit.reports.report_text import summary
+from memento_kit.reports.row import Row
+from memento_kit.reports.shared_json import shared_json
 
 
 def _row_json(row: Row) -> dict[str, Any]:
@@ -16,6 +18,7 @@ def report_json(report: Report) -> dict[str, Any]:
     shown: dict[str, Any] = {
         "as_of": report.as_of.isoformat(),
         "controls": [_row_json(row) for row in report.rows],
+        "shared": [shared_json(shared) for shared in report.shared],
         "summary": summary(report),
         "without_evidence": report.without_evidence,
         "runs_from": report.run_sources,

@@ -43,11 +43,22 @@ def nothing_needs_a_verdict(report: Report) -> str:
 def limits(report: Report) -> list[str]:
     """What a reader should know about how much the report covers."""
     shallow = "This clone is shallow, so a control that was deleted earlier would not show."
-    sentences = [filter_text(report), _whose_runs(report), shallow if report.shallow else ""]
+    sentences = [_about_shared(report), filter_text(report), _whose_runs(report)]
+    sentences.append(shallow if report.shallow else "")
     sentences.append(_never_pulled(report))
     if any(row.assessment.backtest for row in report.rows):
         sentences.append(NOT_PROOF)
     return list(filter(None, sentences))
+
+
+def _about_shared(report: Report) -> str:
+    if not report.shared:
+        return ""
+    copies = count(sum(len(shared.rows) for shared in report.shared), "copy", "copies")
+    text = f"That counts {copies} of {count(len(report.shared), 'shared control')}."
+    if filter_text(report):
+        text += " The figures of a shared control cover all of its copies."
+    return text
 
 
 def _never_pulled(report: Report) -> str:

@@ -10,7 +10,7 @@ from memento_kit.records.store import Store
 from memento_kit.reports.control_remarks import where_it_cannot_act
 from memento_kit.reports.control_text import details
 from memento_kit.reports.lines import Line, describe_entry, filled_lines
-from memento_kit.reports.report import Row
+from memento_kit.reports.row import Row
 
 _LOGGED_NOTES_SHOWN = 10
 

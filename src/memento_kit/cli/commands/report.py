@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from memento_kit.cli.controls import plain_control, show_control
+from memento_kit.cli.controls import entry_card, plain_card, show_card
 from memento_kit.cli.options import Json, Owner, flag
 from memento_kit.cli.output import on_terminal, progress, remark, say, show_json, warn
 from memento_kit.errors import MementoError, one_of
@@ -102,11 +102,12 @@ def _show_as(result: Report, form: str) -> None:
 
 def _show(result: Report) -> None:
     say(f"Controls as of {result.as_of}\n")
+    cards = [entry_card(entry) for entry in result.entries]
     if on_terminal():
-        for row in result.rows:
-            show_control(row.assessment, row.label)
-    elif result.rows:
-        say("".join([plain_control(row.assessment, row.label) for row in result.rows]))
+        for card in cards:
+            show_card(card)
+    elif cards:
+        say("".join(map(plain_card, cards)))
     if result.since:
         say(f"Verdicts since {result.since}:" + ("" if result.verdicts else " none."))
         for row, entry in result.verdicts:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated
 
 from memento_kit.cli import prompts
-from memento_kit.cli.controls import show_control
+from memento_kit.cli.controls import control_card, show_card
 from memento_kit.cli.options import (
     Json,
     Owner,
@@ -106,7 +106,7 @@ def _go_through(store: Store, agenda: list[Assessment], as_json: bool) -> None:
         say(f"{NOT_PROOF}\n")
     for number, assessment in enumerate(agenda, 1):
         say(f"[{number} of {len(agenda)}]")
-        show_control(assessment, assessment.id, review_evidence(store, assessment))
+        show_card(control_card(assessment, assessment.id, review_evidence(store, assessment)))
         if prompts.interactive() and _ask_for_verdict(store, assessment) == "stop":
             return
     if not prompts.interactive():

@@ -4,11 +4,14 @@ from typing import Any
 
 from memento_kit.governance.backtest.result import Backtest
 from memento_kit.governance.outcomes import total_runs
+from memento_kit.governance.pack_standing import PackStanding
 from memento_kit.governance.terms import TERM_KEYS
 from memento_kit.records.kinds import Status
 from memento_kit.reports.backtests import breach_text
 from memento_kit.reports.control_json import control_json
-from memento_kit.reports.report import Report, Row
+from memento_kit.reports.pack_text import differences_in_words
+from memento_kit.reports.report import Report
+from memento_kit.reports.row import Row
 from memento_kit.reports.sheets import as_sheet
 
 _LEADING = (
@@ -26,6 +29,7 @@ _TEXTS = ("lesson", "replaced_by", "body", "project")
 _NEWER_TERMS = ("broken_by", "written")  # Columns keep their places, so later ones go at the end.
 _EVIDENCE = ("has_evidence", "cost", "reading", "latest_breach")
 _SPANS = ("before_commits", "before_breaches", "since_commits", "since_breaches")
+_PACK = ("pack", "pack_removed", "pack_differs", "pack_withdrawn")
 _TERMS = tuple(key for key in TERM_KEYS if key not in _NEWER_TERMS)
 COLUMNS = tuple(
     dict.fromkeys(
@@ -38,6 +42,7 @@ COLUMNS = tuple(
             *_EVIDENCE,
             *_SPANS,
             "history_complete",
+            *_PACK,
         )
     )
 )
@@ -51,6 +56,14 @@ def _backtest_cells(backtest: Backtest) -> dict[str, Any]:
         "reading": backtest.reading,
         "latest_breach": latest,
         "history_complete": complete,
+    }
+
+
+def _pack_cells(standing: PackStanding) -> dict[str, Any]:
+    return {
+        "pack_removed": "yes" if standing.is_removed else "no",
+        "pack_differs": "\n".join(differences_in_words(standing)),
+        "pack_withdrawn": standing.withdrawn,
     }
 
 
@@ -69,6 +82,8 @@ def _cells(row: Row) -> list[Any]:
     }
     if row.assessment.backtest:
         values |= _backtest_cells(row.assessment.backtest)
+    if row.assessment.pack:
+        values |= _pack_cells(row.assessment.pack)
     return [values.get(column) for column in COLUMNS]
 
 

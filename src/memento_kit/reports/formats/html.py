@@ -14,9 +14,12 @@ from memento_kit.governance.outcomes import RUN_OUTCOMES
 from memento_kit.governance.states import NEEDS_VERDICT, State
 from memento_kit.reports.control_text import details, timing
 from memento_kit.reports.lines import describe_entry
-from memento_kit.reports.report import Report, Row
+from memento_kit.reports.report import Report, review_date_of
 from memento_kit.reports.report_text import limits, nothing_needs_a_verdict, summary
 from memento_kit.reports.review_evidence import details_with_notes
+from memento_kit.reports.row import Row
+from memento_kit.reports.shared import SharedControl
+from memento_kit.reports.shared_text import headline, shared_details
 from memento_kit.text import count, printable
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -59,17 +62,28 @@ def weekly_bars(assessment: Assessment) -> list[Bar]:
     return list(reversed(bars))
 
 
-def timeline(report: Report) -> list[tuple[str, list[Row]]]:
-    """The coming reviews, month by month."""
+class Review(NamedTuple):
+    day: date
+    label: str
+    title: str
 
-    def month(row: Row) -> str:
-        return (
-            "Past" if State.OVERDUE in row.assessment.flags else f"{row.assessment.review_by:%B %Y}"
-        )
 
-    dated = [row for row in report.rows_in(*NEEDS_VERDICT, State.OK) if row.assessment.review_by]
-    dated.sort(key=lambda row: row.assessment.review_by or date.min)
-    return [(name, list(rows)) for name, rows in groupby(dated, month)]
+def timeline(report: Report) -> list[tuple[str, list[Review]]]:
+    """The coming reviews, month by month. A shared control stands at its earliest."""
+
+    def month(review: Review) -> str:
+        return "Past" if review.day < report.as_of else f"{review.day:%B %Y}"
+
+    reviews = []
+    for entry in report.entries_in(*NEEDS_VERDICT, State.OK):
+        if not (day := review_date_of(entry)):
+            continue
+        if isinstance(entry, Row):
+            reviews.append(Review(day, entry.label, entry.assessment.record.title))
+        else:
+            reviews.append(Review(day, entry.name, entry.title))
+    reviews.sort(key=lambda review: review.day)
+    return [(name, list(due)) for name, due in groupby(reviews, month)]
 
 
 def environment(*more: Path) -> Environment:
@@ -86,6 +100,8 @@ def environment(*more: Path) -> Environment:
         describe_entry,
         details,
         details_with_notes,
+        headline,
+        shared_details,
         summary,
         timeline,
         timing,
@@ -95,6 +111,7 @@ def environment(*more: Path) -> Environment:
     )
     jinja.globals.update({helper.__name__: helper for helper in helpers})
     jinja.globals.update(State=State, NEEDS_VERDICT=NEEDS_VERDICT)
+    jinja.tests["shared"] = lambda entry: isinstance(entry, SharedControl)
     return jinja
 
 

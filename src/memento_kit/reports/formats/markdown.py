@@ -6,9 +6,12 @@ from memento_kit.governance.states import NEEDS_VERDICT, State
 from memento_kit.governance.verdicts import Verdict, allowed_verdicts
 from memento_kit.reports.control_text import timing
 from memento_kit.reports.lines import describe_entry
-from memento_kit.reports.report import Report, Row
+from memento_kit.reports.report import Entry, Report
 from memento_kit.reports.report_text import limits, summary
 from memento_kit.reports.review_evidence import details_with_notes
+from memento_kit.reports.row import Row
+from memento_kit.reports.shared import SharedControl
+from memento_kit.reports.shared_text import headline, shared_details
 from memento_kit.text import listed, one_line, printable
 
 _SECTIONS = {"Needs a verdict": NEEDS_VERDICT, "In force": (State.OK,), "Retired": (State.RETIRED,)}
@@ -19,7 +22,7 @@ def _text(words: str) -> str:
     return re.sub(r"[\\`*\[\]<>|~&#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", one_line(printable(words)))
 
 
-def _entry(row: Row) -> str:
+def _row_entry(row: Row) -> str:
     assessment = row.assessment
     lines = [
         f"### {_text(row.label)} {_text(assessment.record.title)}",
@@ -34,6 +37,22 @@ def _entry(row: Row) -> str:
     return "\n".join(lines)
 
 
+def _shared_entry(shared: SharedControl) -> str:
+    lines = [
+        f"### {_text(shared.name)} {_text(shared.title)}",
+        "",
+        f"- **{shared.state}**: {_text(headline(shared))}",
+    ]
+    lines += [f"- {label}: {_text(text)}" for label, text in shared_details(shared)]
+    if shared.state in NEEDS_VERDICT:
+        lines.append(f"- Verdict in each repository ({listed(Verdict, 'or')}) and why:")
+    return "\n".join(lines)
+
+
+def _entry(entry: Entry) -> str:
+    return _row_entry(entry) if isinstance(entry, Row) else _shared_entry(entry)
+
+
 def render(report: Report) -> str:
     parts = [
         f"# Review of controls, {report.as_of}",
@@ -41,8 +60,8 @@ def render(report: Report) -> str:
     ]
     parts += [f"Not read: {_text(str(error))}" for error in report.problems]
     for heading, states in _SECTIONS.items():
-        if rows := report.rows_in(*states):
-            parts += [f"## {heading}", *map(_entry, rows)]
+        if entries := report.entries_in(*states):
+            parts += [f"## {heading}", *map(_entry, entries)]
     if report.since:
         verdicts = [
             f"- {_text(f'{row.label}: {describe_entry(entry)}')}" for row, entry in report.verdicts
