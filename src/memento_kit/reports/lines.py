@@ -7,7 +7,7 @@ from memento_kit.records.history import HistoryEntry
 from memento_kit.text import one_line
 
 _NOT_TOLD = ("at", "action", "by", "status", "digest", "wording", "counts_from")
-_ABOUT_THE_PACK = ("pack", "pack_commit", "from_pack", "withdrawn")
+_IN_A_PACKS_STEP = ("pack", "pack_commit", "reason", "withdrawn")
 
 
 class Line(NamedTuple):
@@ -20,34 +20,25 @@ def filled_lines(lines: Iterable[tuple[str, str]]) -> list[Line]:
     return [Line(label, one_line(text)) for label, text in lines if text]
 
 
-def short_commit(commit: str) -> str:
-    """A pack's commit, or the digest of a pack that is a plain folder, as people quote it."""
-    return commit[:8]
-
-
-def _pack_step(entry: HistoryEntry) -> str:
-    """As in "amended from the pack acme at 1a2b3c4d, in an upgrade by NAME"."""
-    text = "withdrawn by" if entry.text("withdrawn") else f"{entry.action} from"
-    text += f" the pack {entry.text('pack').partition('/')[0]}"
-    if commit := entry.text("pack_commit"):
-        text += f" at {short_commit(commit)}"
-    if who := entry.text("by"):
-        text += f", in an upgrade by {who}"
+def _packs_step(entry: HistoryEntry) -> str:
+    """What a pack did, and why."""
+    text = entry.text("reason")
+    source = " at ".join(filter(None, (entry.text("pack"), entry.text("pack_commit"))))
+    if source not in text:  # The reason that an upgrade writes names it already.
+        text = f"From the pack {source}. {text}".strip()
+    if withdrawn := entry.text("withdrawn"):
+        text += f" The pack's reason: {withdrawn}"
     return text
 
 
 def describe_entry(entry: HistoryEntry) -> str:
     """As in "2027-01-31 kept by NAME (evidence: It refused two commits.)"."""
-    values = {key: entry.text(key) for key in entry.values if key not in _NOT_TOLD}
+    text = f"{entry.day} {entry.action}"
+    if who := entry.text("by"):
+        text += f" by {who}"
+    keys = [key for key in entry.values if key not in _NOT_TOLD]
     if entry.text("pack"):
-        step = _pack_step(entry)
-        values = {key: value for key, value in values.items() if key not in _ABOUT_THE_PACK}
-        if packs_reason := entry.text("withdrawn"):
-            values["reason"] = packs_reason
-    elif who := entry.text("by"):
-        step = f"{entry.action} by {who}"
-    else:
-        step = entry.action
-    text = f"{entry.day} {step}"
-    told = [f"{key}: {value or 'cleared'}" for key, value in values.items()]
+        text += f": {_packs_step(entry)}"
+        keys = [key for key in keys if key not in _IN_A_PACKS_STEP]
+    told = [f"{key}: {entry.text(key) or 'cleared'}" for key in keys]
     return f"{text} ({'; '.join(told)})" if told else text

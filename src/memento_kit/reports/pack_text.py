@@ -3,7 +3,7 @@
 from typing import Any
 
 from memento_kit.governance.pack_standing import Difference, PackStanding
-from memento_kit.reports.lines import Line, filled_lines, short_commit
+from memento_kit.reports.lines import Line, filled_lines
 
 
 def _value_text(stored: Any) -> str:
@@ -31,7 +31,7 @@ def _origin(standing: PackStanding) -> str:
         return f"{standing.name}, but {standing.pack} is no longer in config.yml"
     if not standing.offer:
         return f"{standing.name}; it has no readable from_pack, so differences cannot be shown"
-    commit = short_commit(standing.offer.commit)
+    commit = standing.offer.commit
     return f"{standing.name} at {commit}" if commit else standing.name
 
 

@@ -7,7 +7,7 @@ from memento_kit.governance.pack_standing import Difference
 from memento_kit.governance.states import NEEDS_VERDICT
 from memento_kit.reports.backtests import span_text
 from memento_kit.reports.control_text import counts_in_words
-from memento_kit.reports.lines import Line, filled_lines, short_commit
+from memento_kit.reports.lines import Line, filled_lines
 from memento_kit.reports.pack_text import difference_text
 from memento_kit.reports.shared import Conduct, SharedControl, projects_of
 from memento_kit.text import count, listed
@@ -107,9 +107,7 @@ def _retirement_lines(shared: SharedControl) -> list[tuple[str, str]]:
 def _version_lines(shared: SharedControl) -> list[tuple[str, str]]:
     lines = []
     if shared.latest and (behind := _where(shared, projects_of(shared.behind))):
-        lines.append(
-            ("Behind", f"{behind}; the latest here is {short_commit(shared.latest.commit)}")
-        )
+        lines.append(("Behind", f"{behind}; the latest here is {shared.latest.commit}"))
     if missing := _where(shared, shared.missing):
         lines.append(("Missing", f"{missing}, though config.yml lists the pack"))
     lines.append(("Pack removed", _where(shared, projects_of(shared.pack_removed))))
