@@ -113,6 +113,21 @@ def test_a_spoilt_link_does_not_pass_for_agreement(project):
     assert "so differences cannot be shown" in project.out("report")
 
 
+def test_the_sheets_pack_columns_are_not_imported_as_text(team):
+    install(team["api"], own={"enforcement": "prose"})
+    team["api"].run("report -o ../sheet.csv")
+    team["shop"].run("import ../sheet.csv")
+    assert team["shop"].json("show C-005")["body"].strip() == BODY.strip()
+
+
+def test_many_repositories_are_named_by_their_exceptions(team):
+    for number in range(6):
+        install(team[f"part{number}"])
+    assert "In force: in all 6 repositories" in team.lines()
+    list_pack(team["new"])
+    assert "In force: in all but new" in team.lines()
+
+
 def test_a_shared_control_stands_once_with_everyones_evidence(mixed):
     list_pack(mixed["new"])
     install(mixed["old"], TERMS | PATTERN)

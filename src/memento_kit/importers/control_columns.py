@@ -39,6 +39,7 @@ _HEADINGS: dict[str, tuple[str, ...]] = {
 _DERIVED_HEADINGS = (
     "state|flags|days overdue|postponed|runs|passed|blocked|error|project|has evidence|cost"
     "|reading|latest breach|(before|since) (commits|breaches)|history complete"
+    "|pack( removed| differs| withdrawn)?"
 )
 # A scan's sheet shows these to help whoever fills it in. They are no part of a control either.
 SCAN_COLUMNS = ("found_as", "line", "size", "text")

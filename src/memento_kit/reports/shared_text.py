@@ -15,7 +15,7 @@ from memento_kit.text import count, listed
 _FEW_NAMES = 5
 
 
-def repositories(number: int) -> str:
+def _repositories(number: int) -> str:
     return count(number, "repository", "repositories")
 
 
@@ -25,14 +25,14 @@ def headline(shared: SharedControl) -> str:
     no_evidence = len(shared.without_evidence)
     if not shared.can_be_ignored:
         total = len(shared.projects) + len(shared.missing)
-        text = f"In force in {in_force:,} of {repositories(total)}"
+        text = f"In force in {in_force:,} of {_repositories(total)}"
         return f"{text}; no evidence in {no_evidence:,} of them" if no_evidence else text
     ignored = len(shared.by_conduct[Conduct.IGNORED])
     judged = ignored + len(shared.by_conduct[Conduct.FOLLOWED])
     if judged:
-        parts, which = [f"Ignored in {ignored:,} of {repositories(judged)}"], " more"
+        parts, which = [f"Ignored in {ignored:,} of {_repositories(judged)}"], " more"
     else:
-        parts, which = [f"In force in {repositories(in_force)}"], " of them"
+        parts, which = [f"In force in {_repositories(in_force)}"], " of them"
     if no_evidence:
         parts.append(f"no evidence in {no_evidence:,}{which}")
     if unread := len(shared.by_conduct[Conduct.UNREAD]):
@@ -45,11 +45,9 @@ def _where(shared: SharedControl, projects: Collection[str]) -> str:
     if not projects:
         return ""
     others = [project for project in shared.all_projects if project not in projects]
-    if not others:
-        return f"in all {repositories(len(projects))}"
-    if len(projects) > _FEW_NAMES and len(others) <= _FEW_NAMES:
-        return f"in all but {listed(others)}"
-    return f"in {listed(sorted(projects))}"
+    if len(projects) <= _FEW_NAMES or len(others) > _FEW_NAMES:
+        return f"in {listed(sorted(projects))}"
+    return f"in all but {listed(others)}" if others else f"in all {_repositories(len(projects))}"
 
 
 def _verdict_lines(shared: SharedControl) -> list[tuple[str, str]]:
