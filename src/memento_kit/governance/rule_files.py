@@ -6,7 +6,8 @@ import re
 from memento_kit.markdown import Passage, passages
 from memento_kit.records.document import Document
 
-DIRECTIVES = "memento/protocols/CORE_DIRECTIVES.md"
+PROTOCOLS = "memento/protocols"
+DIRECTIVES = f"{PROTOCOLS}/CORE_DIRECTIVES.md"
 _ALWAYS_LOADED = (
     "AGENTS.md",
     "AGENTS.override.md",

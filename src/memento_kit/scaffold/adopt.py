@@ -10,6 +10,7 @@ from memento_kit.assistants.catalogue import (
 )
 from memento_kit.errors import MementoError
 from memento_kit.governance.project_files import ProjectFiles
+from memento_kit.governance.rule_files import DIRECTIVES
 from memento_kit.records.sources import unreadable_sources
 from memento_kit.records.store import Store
 from memento_kit.scaffold.change_set import ChangeSet
@@ -17,7 +18,6 @@ from memento_kit.scaffold.find_sources import find_sources
 from memento_kit.scaffold.loading import text_if_readable, why_unread
 from memento_kit.scaffold.lock import Lock, read_lock, refuse_newer
 from memento_kit.scaffold.packs.loading import OFFLINE, PackAccess
-from memento_kit.scaffold.packs.overlay import DIRECTIVES
 from memento_kit.scaffold.prepare import prepare_changes
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.settings import with_answers

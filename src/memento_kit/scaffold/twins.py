@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
+from memento_kit.governance.rule_files import PROTOCOLS
 from memento_kit.scaffold.lock import Lock
 from memento_kit.workspace.root import Workspace
 
-_PROTOCOLS = "memento/protocols"
 # These say what sort of file it is, and are no part of its name.
 _SORT_WORDS = ("playbook", "standard", "protocol")
 
@@ -20,14 +20,14 @@ def whole_name(path: str) -> list[str]:
 
 def find_twins(workspace: Workspace, lock: Lock, rendered: dict[str, str]) -> dict[str, str]:
     """The user's twin of each of our files that has one, such as PLANNING_PLAYBOOK.md."""
-    if not workspace.holds(_PROTOCOLS):
+    if not workspace.holds(PROTOCOLS):
         return {}
-    files = (workspace.root / _PROTOCOLS).rglob("*.md")
+    files = (workspace.root / PROTOCOLS).rglob("*.md")
     present = sorted(file.relative_to(workspace.root).as_posix() for file in files)
     users_own = [path for path in present if path not in rendered and path not in lock.files]
     twins = {}
     for ours in rendered:
-        if ours.startswith(f"{_PROTOCOLS}/") and ours not in present and ours not in lock.files:
+        if ours.startswith(f"{PROTOCOLS}/") and ours not in present and ours not in lock.files:
             same_name = [path for path in users_own if whole_name(path) == whole_name(ours)]
             if same_name:
                 twins[ours] = min(same_name, key=len)

@@ -10,8 +10,8 @@ from memento_kit.cli.options import Json, flag, open_store, switch
 from memento_kit.cli.output import remark, say, show_json, warn
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
-from memento_kit.scaffold import pack_export
-from memento_kit.scaffold.pack_export import Chosen
+from memento_kit.scaffold.packs import export as pack_export
+from memento_kit.scaffold.packs.export import Chosen
 from memento_kit.text import shorten
 
 _LABEL_LIMIT = 70  # A label must fit one line beside its tick box.

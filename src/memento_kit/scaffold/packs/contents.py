@@ -11,11 +11,13 @@ from typing import Any, NamedTuple
 from memento_kit.errors import MementoError
 from memento_kit.frontmatter.read import as_text
 from memento_kit.governance.pack_link import SHARED_TERMS, Offer, body_digest
+from memento_kit.governance.rule_files import PROTOCOLS
 from memento_kit.governance.term_checks import checked_terms, refuse_rules_without_patterns
 from memento_kit.governance.terms import read_terms
 from memento_kit.markdown import conflict_line, ends_open
 from memento_kit.records.document import Document
 from memento_kit.records.kinds import PACKS, Kind, Status, kind_named, status_word
+from memento_kit.records.pack_notes import PACK_KINDS
 from memento_kit.scaffold.packs.sandbox import Sandbox
 from memento_kit.scaffold.packs.settings import Settings
 from memento_kit.scaffold.packs.snapshot import Snapshot
@@ -23,8 +25,6 @@ from memento_kit.text import one_line, with_final_newline
 from memento_kit.workspace.config import read_setting
 from memento_kit.workspace.root import Workspace
 
-PROTOCOLS = "memento/protocols"
-_NOTE_KINDS = (Kind.DECISION, Kind.FACT, Kind.LESSON, Kind.FRICTION)
 _NAME = r"[^\W_][\w .-]*(?<![ .])"  # Safe as a file's name on every system.
 
 
@@ -146,9 +146,9 @@ def _note(pack_name: str, path: str, text: str) -> tuple[str, str]:
     document, stem = Document(text), PurePosixPath(path).stem
     if " " in stem:
         raise MementoError("A note's name is part of its id, so it holds no space.")
-    folders = [kind for kind in _NOTE_KINDS if kind.plural in path.lower().split("/")]
+    folders = [kind for folder, kind in PACK_KINDS.items() if folder in path.lower().split("/")]
     if named := as_text(document.fields.get("kind")):
-        kind = kind_named(named, _NOTE_KINDS)
+        kind = kind_named(named, PACK_KINDS.values())
     else:
         kind = folders[0] if folders else Kind.FACT
     landed = document.with_id(f"{pack_name}/{stem}").text

@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Sequence
 
 from memento_kit.errors import MementoError
+from memento_kit.governance.rule_files import DIRECTIVES
 from memento_kit.records.kinds import PACKS
 from memento_kit.scaffold.changes import FileDecision, current_text, kept
 from memento_kit.scaffold.lock import Entry
 from memento_kit.scaffold.merge import normalised, unedited
-from memento_kit.scaffold.packs.contents import PROTOCOLS, Pack
+from memento_kit.scaffold.packs.contents import Pack
 from memento_kit.scaffold.skills import skills_for_foreign
 from memento_kit.workspace.root import Workspace
 
-DIRECTIVES = f"{PROTOCOLS}/CORE_DIRECTIVES.md"
 _USERS_HEADING = "## Project rules\n"
 
 

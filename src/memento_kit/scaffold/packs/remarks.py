@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
+from memento_kit.governance.rule_files import DIRECTIVES
 from memento_kit.scaffold.lock import Entry, Lock
 from memento_kit.scaffold.packs.contents import Pack
-from memento_kit.scaffold.packs.overlay import DIRECTIVES
 
 
 def pack_remarks(packs: list[Pack], old: Lock, new: Lock, left_rules: Collection[str]) -> list[str]:

@@ -13,7 +13,7 @@ from memento_kit.errors import MementoError, nearest
 from memento_kit.governance.control import Control, controls_in_force
 from memento_kit.governance.pack_link import SHARED_TERMS
 from memento_kit.governance.places import named_line, split_place
-from memento_kit.governance.rule_files import DIRECTIVES, body_passages
+from memento_kit.governance.rule_files import DIRECTIVES, PROTOCOLS, body_passages
 from memento_kit.governance.terms import Terms
 from memento_kit.governance.written_rules import RuleFile
 from memento_kit.memory.masking import secrets_in
@@ -35,7 +35,6 @@ from memento_kit.workspace import files
 from memento_kit.workspace.pack_sources import PackSource
 from memento_kit.workspace.root import Workspace
 
-_PROTOCOLS = "memento/protocols"
 _RULES_HEADING = "Project rules"
 _RULES_FILE = "rules.md"
 _FOLDERS = ("controls", "playbooks", "standards", *(f"notes/{kinds}" for kinds in PACK_KINDS))
@@ -108,7 +107,7 @@ def start_pack(store: Store, folder: Path, chosen: Chosen) -> NewPack:
         texts[path] = writer.note(path, note)
     for kind, names in (("playbook", chosen.playbooks), ("standard", chosen.standards)):
         for path in (_protocol_path(workspace, kind, typed) for typed in names):
-            texts[path] = writer.cited(path, workspace.read(f"{_PROTOCOLS}/{path}"))
+            texts[path] = writer.cited(path, workspace.read(f"{PROTOCOLS}/{path}"))
     remarks = [*dict.fromkeys(writer.remarks), *_secret_remarks(texts)]
     texts["README.md"] = _README.format(name=name, kinds=listed(PACK_KINDS, "or"))
     _write(folder, texts, empty_folders=() if any(chosen) else _FOLDERS)
@@ -140,7 +139,7 @@ def notes_to_offer(store: Store) -> list[Record]:
 
 def protocol_names(workspace: Workspace, kind: str) -> list[str]:
     """The names of the files of this `kind`, which is "playbook" or "standard"."""
-    return sorted(file.stem for file in workspace.path(f"{_PROTOCOLS}/{kind}s").glob("*.md"))
+    return sorted(file.stem for file in workspace.path(f"{PROTOCOLS}/{kind}s").glob("*.md"))
 
 
 def project_rules(workspace: Workspace) -> list[str]:
@@ -199,7 +198,7 @@ def _protocol_path(workspace: Workspace, kind: str, typed: str) -> str:
     names, name = protocol_names(workspace, kind), typed.removesuffix(".md")
     if name not in names:
         hint = f"{nearest(name, names)}Choose from: {', '.join(names)}." if names else ""
-        raise MementoError(f"{_PROTOCOLS}/{kind}s has no {kind} called {typed!r}.", hint=hint)
+        raise MementoError(f"{PROTOCOLS}/{kind}s has no {kind} called {typed!r}.", hint=hint)
     return f"{kind}s/{name}.md"
 
 
