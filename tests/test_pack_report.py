@@ -86,6 +86,9 @@ def test_every_description_names_the_pack_and_what_differs(project, monkeypatch)
         assert 'Differs: enforcement is "prose" here, and "advise" in the pack' in text, line
         assert "Differs: its text is not the pack's" in text, line
     assert f"<dt>Pack</dt><dd>{NAME} at c0ffee01</dd>" in project.out("report --format html")
+    in_full = project.out("show C-005")
+    assert f"pack: {NAME} at c0ffee01" in in_full and "from_pack" not in in_full
+    assert 'differs: enforcement is "prose" here, and "advise" in the pack' in in_full
     rows = csv.DictReader(io.StringIO(project.out("report --format csv")))
     assert [len(row["pack_differs"].splitlines()) for row in rows if row["pack"] == NAME] == [2]
     monkeypatch.chdir(project.root)

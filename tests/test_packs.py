@@ -6,6 +6,8 @@ import pytest
 from pack_support import NO_PRINT, RULES, example_pack, url_of
 from support import DIRECTIVES, ENTER, Project, converse
 
+from memento_kit.governance.pack_link import body_digest
+
 RELEASING = "memento/protocols/playbooks/releasing.md"
 PLANNING = "memento/protocols/playbooks/planning.md"
 NOTE = "memento/packs/house-rules/decisions/times-are-utc.md"
@@ -259,3 +261,13 @@ def test_questions_are_read_as_copier_reads_them(project, tmp_path):
     assert "eu+us" in project.read(DIRECTIVES)
     assert project.exists("memento/protocols/standards/strict.md")
     assert "Already up to date" in project.out("upgrade")
+
+
+def test_uncommitted_changes_in_a_packs_folder_are_named(project, pack):
+    assert "uncommitted" not in project.run("upgrade --yes --pack", pack.root).stderr
+    pack.append(RULES, "- Not yet.\n")
+    assert "uncommitted changes were not taken" in project.run("upgrade").stderr
+
+
+def test_no_two_texts_of_a_control_share_a_digest():
+    assert len({body_digest(f"Text {number}.") for number in range(2000)}) == 2000

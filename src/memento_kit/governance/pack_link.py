@@ -32,7 +32,7 @@ class Offer(NamedTuple):
 
 def body_digest(body: str) -> str:
     """White space does not count, since a formatter changes it."""
-    return digest(" ".join(body.split()).encode(errors="replace"))[:12]
+    return digest(" ".join(body.split()).encode(errors="replace"))
 
 
 def shared_name(control: Control) -> str:

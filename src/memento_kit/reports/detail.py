@@ -61,11 +61,13 @@ def detail(store: Store, record: Record, with_diff: bool = False) -> Detail:
         from memento_kit.governance.register import assess
         from memento_kit.reports.backtests import rule_lines
         from memento_kit.reports.control_json import control_json
+        from memento_kit.reports.pack_text import pack_lines
 
         assessment = assess(store, record.path, today())
         judged = control_json(assessment)
         warnings = assessment.warnings
-        evidence = rule_lines((), assessment.backtest, assessment.rule)
+        evidence = pack_lines(assessment.pack)
+        evidence += rule_lines((), assessment.backtest, assessment.rule)
     elif record.kind is Kind.PLAN:
         from memento_kit.memory.plans import doubts
 
@@ -124,6 +126,8 @@ def detail_lines(found: Detail) -> list[Line]:
     hidden = _SHOWN_ELSEWHERE | _FOR_MEMENTO_ALONE
     if record.is_in_place:
         hidden |= _OF_THE_READING
+    if "differs" in found.judged:  # The lines about its pack put these in words.
+        hidden |= {"pack", "from_pack"}
     for key in record.fields:
         if key == "errors":  # One to a line, since commas would not tell them apart.
             lines += [("error", error) for error in record.items(key)]

@@ -21,7 +21,8 @@ from memento_kit.reports.note_remarks import (
 from memento_kit.reports.stale_remarks import stale_remarks
 from memento_kit.text import newline_of, with_newline
 from memento_kit.web.forms import Form
-from memento_kit.web.pages import find_record, note_as_shown, terms_as_shown
+from memento_kit.web.pages.controls import terms_as_shown
+from memento_kit.web.pages.records import find_record, note_as_shown
 
 
 class Result(NamedTuple):

@@ -16,13 +16,14 @@ from memento_kit.records.kinds import NOTE_KINDS, Status
 from memento_kit.records.store import Store
 from memento_kit.records.versions import EditConflict
 from memento_kit.reports.formats.html import environment
-from memento_kit.web import pages
 from memento_kit.web.actions import ACTIONS, perform
 from memento_kit.web.forms import FIELDS_BY_ACTION, NO_FORM, Form, read_form
 from memento_kit.web.markup import Linker, web_link
 from memento_kit.web.messages import NO_MESSAGE, Message, Messages
 from memento_kit.web.note_list import WatchingNotes, read_list_query
-from memento_kit.web.pages import Page
+from memento_kit.web.pages import controls, memory, records, waiting
+from memento_kit.web.pages.origin import origin_of
+from memento_kit.web.pages.page import TROUBLE, Page
 from memento_kit.workspace.files import RECORD_LIMIT
 from memento_kit.workspace.root import open_workspace
 
@@ -47,12 +48,12 @@ class Board:
 
     def routes(self) -> list[Route]:
         views: dict[str, View] = {
-            "/": lambda store, _: pages.controls(store),
+            "/": lambda store, _: controls.controls(store),
             "/memory": self._memory,
-            "/waiting": lambda store, _: pages.waiting(store),
-            "/new": lambda store, _: pages.new_note(),
-            "/records/{name:path}": lambda store, request: pages.record(store, _name(request)),
-            "/edit/{name:path}": lambda store, request: pages.edit(store, _name(request)),
+            "/waiting": lambda store, _: waiting.waiting(store),
+            "/new": lambda store, _: records.new_note(),
+            "/records/{name:path}": lambda store, request: records.record(store, _name(request)),
+            "/edit/{name:path}": lambda store, request: records.edit(store, _name(request)),
         }
         return [
             *(Route(path, self._endpoint(view)) for path, view in views.items()),
@@ -65,7 +66,7 @@ class Board:
 
     def _memory(self, store: Store, request: Request) -> Page:
         query = read_list_query(request.query_params)
-        return pages.memory(store, query, self._watching.freshness(store))
+        return memory.memory(store, query, self._watching.freshness(store))
 
     def _endpoint(self, view: View) -> Callable[[Request], Awaitable[Response]]:
         async def show(request: Request) -> Response:
@@ -75,7 +76,7 @@ class Board:
                 store = self._open_store()
                 return self._render(store, view(store, request), message=message)
             except (MementoError, OSError) as error:
-                return self._render(store, pages.TROUBLE, HTTPStatus.NOT_FOUND, error)
+                return self._render(store, TROUBLE, HTTPStatus.NOT_FOUND, error)
 
         return show
 
@@ -104,7 +105,7 @@ class Board:
         except (MementoError, OSError) as error:
             is_conflict = isinstance(error, EditConflict)
             status = HTTPStatus.CONFLICT if is_conflict else HTTPStatus.UNPROCESSABLE_ENTITY
-            page = pages.origin_of(store, form) if store else pages.TROUBLE
+            page = origin_of(store, form) if store else TROUBLE
             return self._render(store, page, status, error, form)
         if result.record and not form.is_from_waiting_page:
             target = Linker(store.with_id).link(result.record)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -51,12 +52,13 @@ def fetch(source: PackSource, root: Path) -> Fetched:
         return _from_git(source, str(folder))
     if (folder / ".git").exists() and commit_named(folder, "HEAD"):
         fetched = _from_git(source, str(folder))
-        fetched.remarks.append("It is a git repository, so only what is committed was taken.")
+        if git(folder, "-c", "core.fsmonitor=false", "status", "--porcelain"):
+            fetched.remarks.append("Its uncommitted changes were not taken.")
         return fetched
     if source.ref:
         raise MementoError(f"{folder} has no commits, so it has no {source.ref}.")
     texts, remarks = _texts_to_keep(_files_in(folder), _read_from_disk)
-    digest = files.digest(ascii(sorted(texts.items())).encode())
+    digest = sha256(ascii(sorted(texts.items())).encode()).hexdigest()
     return Fetched(Snapshot(str(source), digest, stamp(now()), {}, texts), remarks)
 
 

@@ -67,10 +67,9 @@ def load_packs(
         known_questions += [form for key in settings.questions for form in (key, f"{name}.{key}")]
         if answers.to_store:
             loaded.answers[name] = answers.to_store
-        if settings.never_run:
+        if settings.never_run and snapshot != installed:
             remarks.append(f"Memento does not run its {listed(settings.never_run)}.")
-        if snapshot != installed:
-            loaded.remarks.extend(f"The pack {name}: {remark}" for remark in remarks)
+        loaded.remarks.extend(f"The pack {name}: {remark}" for remark in remarks)
     if unknown := [key for key in access.answers if key not in known_questions]:
         raise MementoError(
             f"No pack asks {unknown[0]!r}.", hint=nearest(unknown[0], known_questions).strip()

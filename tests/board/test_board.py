@@ -2,131 +2,14 @@
 
 import http.client
 import re
-import shutil
-import subprocess
-import sys
-from contextlib import closing, contextmanager
-from urllib.parse import urlsplit
+from contextlib import closing
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-from reusable_project import ReusableProject
+from browsing import add_note, claim_a_plan, fill, last_step, offered, press, status_of, submit
+from playwright.sync_api import expect
 from support import FACTS
 
-WIDTH = 640
 GATE = "memento/controls/C-005-gate.md"
-
-
-@contextmanager
-def serving(project, *flags, folder=""):
-    """Yields the parts of the address that the board prints."""
-    command = ["memento", "serve", "--no-open", *flags]
-    cwd = project.root / folder
-    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = urlsplit(server.stdout.readline().strip())
-            assert address.hostname == "127.0.0.1", "The board must start, and on loopback only."
-            yield address
-        finally:
-            server.terminate()
-
-
-@pytest.fixture(scope="module")
-def served(scaffolded, tmp_path_factory):
-    return ReusableProject.copy_of(scaffolded, tmp_path_factory.mktemp("board"))
-
-
-@pytest.fixture
-def project(served):
-    yield served
-    served.put_back()
-
-
-@pytest.fixture(scope="module")
-def board(served):
-    """Started in a subfolder, which must make no difference to the paths typed in its forms."""
-    with serving(served, folder="src") as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def read_only_board(served):
-    with serving(served, "--read-only") as address:
-        yield address
-
-
-@pytest.fixture(scope="module")
-def browser():
-    programs = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    program = next(filter(None, programs), None)
-    if not program:
-        pytest.skip("the browser tests need Chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture(scope="module")
-def tab(browser, board):
-    options = {"viewport": {"width": WIDTH, "height": 800}, "base_url": f"http://{board.netloc}"}
-    with browser.new_context(**options) as context:
-        tab = context.new_page()
-        tab.goto(board.geturl())
-        yield tab
-
-
-@pytest.fixture
-def page(tab, project):
-    yield tab
-    assert tab.evaluate("document.documentElement.scrollWidth") <= WIDTH
-
-
-def press(page, button):
-    with page.expect_navigation():
-        page.get_by_role("button", name=button, exact=True).click()
-
-
-def fill(form, fields):
-    for name, value in fields.items():
-        form.locator(f"[name={name}]").fill(value)
-
-
-def submit(page, action, **fields):
-    """Unfold the form for `action`, fill it in and send it."""
-    folded = page.locator("details", has=page.locator(f"form[action='/do/{action}']"))
-    if folded.get_attribute("open") is None:
-        folded.locator("summary").click()
-    fill(folded, fields)
-    with page.expect_navigation():
-        folded.get_by_role("button").click()
-
-
-def add_note(page, kind="", **fields):
-    page.goto("/new")
-    page.get_by_label("Kind").select_option(kind)
-    fill(page, fields)
-    press(page, "Save")
-
-
-def offered(page, name):
-    """The actions that a record's page has forms for."""
-    page.goto(f"/records/{name}")
-    forms = page.locator("form[method=post]").all()
-    return {form.get_attribute("action").removeprefix("/do/") for form in forms}
-
-
-def last_step(project, name):
-    return project.json("show", name)["history"][-1]
-
-
-def status_of(project, name):
-    return project.json("show", name)["status"]
-
-
-def claim_a_plan(project):
-    project.run("plan new --title Refunds")
-    project.run("plan approve P-001")
-    project.run("evidence run --", sys.executable, "-c", "print('2 ' + 'failed'); exit(1)", code=1)
-    project.run("plan claim P-001 --evidence E-001")
 
 
 # Controls

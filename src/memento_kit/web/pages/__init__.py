@@ -1,0 +1,1 @@
+"""Each page of the board, as a template and what it needs."""

@@ -1,0 +1,22 @@
+"""Where a refused form is shown again."""
+
+from memento_kit.errors import MementoError
+from memento_kit.records.store import Store
+from memento_kit.web.forms import Form
+from memento_kit.web.pages.page import TROUBLE, Page
+from memento_kit.web.pages.records import edit, new_note, record
+from memento_kit.web.pages.waiting import waiting
+
+
+def origin_of(store: Store, form: Form) -> Page:
+    """The page that a refused form came from. If that is gone, one that shows what was typed."""
+    try:
+        if form.action == "add":
+            return new_note()
+        if form.action == "edit":
+            return edit(store, form.name)
+        if form.is_from_waiting_page:
+            return waiting(store)
+        return record(store, form.name)
+    except (MementoError, OSError):
+        return TROUBLE

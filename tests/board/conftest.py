@@ -1,0 +1,55 @@
+import shutil
+
+import pytest
+from browsing import WIDTH, serving
+from playwright.sync_api import sync_playwright
+from reusable_project import ReusableProject
+
+
+@pytest.fixture(scope="module")
+def served(scaffolded, tmp_path_factory):
+    return ReusableProject.copy_of(scaffolded, tmp_path_factory.mktemp("board"))
+
+
+@pytest.fixture
+def project(served):
+    yield served
+    served.put_back()
+
+
+@pytest.fixture(scope="module")
+def board(served):
+    """Started in a subfolder, which must make no difference to the paths typed in its forms."""
+    with serving(served, folder="src") as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def read_only_board(served):
+    with serving(served, "--read-only") as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def browser():
+    programs = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
+    program = next(filter(None, programs), None)
+    if not program:
+        pytest.skip("the browser tests need Chromium on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture(scope="module")
+def tab(browser, board):
+    options = {"viewport": {"width": WIDTH, "height": 800}, "base_url": f"http://{board.netloc}"}
+    with browser.new_context(**options) as context:
+        tab = context.new_page()
+        tab.goto(board.geturl())
+        yield tab
+
+
+@pytest.fixture
+def page(tab, project):
+    yield tab
+    assert tab.evaluate("document.documentElement.scrollWidth") <= WIDTH

@@ -1,0 +1,71 @@
+"""Driving the board in a browser."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+WIDTH = 640
+
+
+@contextmanager
+def serving(project, *flags, folder=""):
+    """Yields the parts of the address that the board prints."""
+    command = ["memento", "serve", "--no-open", *flags]
+    cwd = project.root / folder
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = urlsplit(server.stdout.readline().strip())
+            assert address.hostname == "127.0.0.1", "The board must start, and on loopback only."
+            yield address
+        finally:
+            server.terminate()
+
+
+def press(page, button):
+    with page.expect_navigation():
+        page.get_by_role("button", name=button, exact=True).click()
+
+
+def fill(form, fields):
+    for name, value in fields.items():
+        form.locator(f"[name={name}]").fill(value)
+
+
+def submit(page, action, **fields):
+    """Unfold the form for `action`, fill it in and send it."""
+    folded = page.locator("details", has=page.locator(f"form[action='/do/{action}']"))
+    if folded.get_attribute("open") is None:
+        folded.locator("summary").click()
+    fill(folded, fields)
+    with page.expect_navigation():
+        folded.get_by_role("button").click()
+
+
+def add_note(page, kind="", **fields):
+    page.goto("/new")
+    page.get_by_label("Kind").select_option(kind)
+    fill(page, fields)
+    press(page, "Save")
+
+
+def offered(page, name):
+    """The actions that a record's page has forms for."""
+    page.goto(f"/records/{name}")
+    forms = page.locator("form[method=post]").all()
+    return {form.get_attribute("action").removeprefix("/do/") for form in forms}
+
+
+def last_step(project, name):
+    return project.json("show", name)["history"][-1]
+
+
+def status_of(project, name):
+    return project.json("show", name)["status"]
+
+
+def claim_a_plan(project):
+    project.run("plan new --title Refunds")
+    project.run("plan approve P-001")
+    project.run("evidence run --", sys.executable, "-c", "print('2 ' + 'failed'); exit(1)", code=1)
+    project.run("plan claim P-001 --evidence E-001")
