@@ -147,3 +147,8 @@ def test_a_pack_runs_nothing_and_wires_nothing(project, pack):
 def test_an_answer_stays_text(project, pack):
     project.run("upgrade --yes --answer 'source_folder={{ 6 * 7 }}' --pack", url_of(pack))
     assert "`{{ 6 * 7 }}/`" in project.read(DIRECTIVES)
+
+
+def test_a_token_in_the_url_is_refused_before_any_fetch(project):
+    url = f"file://ghp_{'a1B2' * 9}@/nowhere/rules.git"
+    assert "holds a token" in project.refused("upgrade --yes --pack", url)

@@ -5,8 +5,8 @@ import shlex
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from browsing import serving
 from support import FACTS, FOCUS
-from test_board import serving
 from test_same_refusals import post
 
 CONFIG = "memento/config.yml"

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from pack_support import NO_PRINT, RULES, example_pack, url_of
-from support import DIRECTIVES, ENTER, Project, converse
+from support import DIRECTIVES, ENTER, Project, converse, posix_only
 
 from memento_kit.governance.pack_link import body_digest
 
@@ -264,10 +264,119 @@ def test_questions_are_read_as_copier_reads_them(project, tmp_path):
 
 
 def test_uncommitted_changes_in_a_packs_folder_are_named(project, pack):
-    assert "uncommitted" not in project.run("upgrade --yes --pack", pack.root).stderr
+    assert "not taken" not in project.run("upgrade --yes --pack", pack.root).stderr
     pack.append(RULES, "- Not yet.\n")
     assert "uncommitted changes were not taken" in project.run("upgrade").stderr
 
 
 def test_no_two_texts_of_a_control_share_a_digest():
     assert len({body_digest(f"Text {number}.") for number in range(2000)}) == 2000
+
+
+def test_a_relock_after_a_conflict_does_not_swallow_the_packs_later_changes(adopter, pack):
+    for branch in ("one", "two"):
+        pack.write(f"standards/{branch}.md", f"# {branch}\n")
+        pack.commit()
+        adopter.git(f"switch --quiet --create {branch} main")
+        adopter.run("upgrade")
+        adopter.commit()
+    adopter.git("merge one", code=1)
+    pack.append(RULES, "- Rule four.\n")
+    pack.commit()
+    adopter.run("upgrade --relock --no-fetch")
+    adopter.run("upgrade")
+    assert "Rule four." in adopter.read(DIRECTIVES) and adopter.codes() == []
+
+
+def test_an_answer_outlasts_a_ref_that_does_not_ask(project, pack):
+    pack.git("tag v1")
+    pack.append("copier.yml", "team: core\n")
+    pack.append(RULES, "- Ask {{ team }}.\n")
+    pack.commit()
+    first = project.run("upgrade --yes --answer team=payments --pack", url_of(pack))
+    assert "source_folder is 'src', its default" in first.stderr
+    for ref in ("v1", "main"):
+        project.run("upgrade --pack", f"{url_of(pack)}#{ref}")
+    assert "Ask payments." in project.read(DIRECTIVES)
+
+
+def test_a_dry_run_shows_the_whole_of_a_new_control_and_a_changed_text(adopter, pack):
+    pack.write("controls/guard.md", "---\ntitle: G\nfailure_criterion: F\ndrill_blocks: ls\n---\n")
+    change(pack, NO_PRINT, "at night", "at noon")
+    shown = adopter.out("upgrade --dry-run")
+    assert "+drill_blocks: ls" in shown and "wrong at noon" in shown
+
+
+def test_check_names_a_control_that_two_branches_registered(adopter):
+    text = adopter.read(adopter.control(SHARED)["path"]).replace(SHARED, "C-009")
+    adopter.write("memento/controls/C-009-again.md", text)
+    assert adopter.codes() == ["twin-control"]
+
+
+def test_a_renamed_control_or_pack_keeps_its_record(adopter, pack):
+    pack.git(f"mv {NO_PRINT} controls/prints.md.jinja")
+    pack.commit()
+    adopter.run("upgrade")
+    assert adopter.control(SHARED)["pack"] == "house-rules/prints"
+    adopter.run("upgrade --yes --drop-pack house-rules --pack", pack.clone("team").root)
+    control = adopter.control(SHARED)
+    assert (control["pack"], control["state"]) == ("team/prints", "ok")
+    assert len(adopter.json("report")["controls"]) == 5
+
+
+def test_a_note_edited_by_hand_is_named_moves_with_its_edit_and_is_restored(adopter, pack):
+    adopter.append(NOTE, "Mine.\n")
+    assert adopter.codes() == ["edited-pack-note"]
+    pack.git("mv notes/decisions notes/lessons")
+    pack.commit()
+    adopter.run("upgrade")
+    moved = NOTE.replace("decisions", "lessons")
+    assert "Mine." in adopter.read(moved) and not adopter.exists(NOTE)
+    (adopter.root / moved).unlink()
+    adopter.run("upgrade")
+    assert adopter.exists(moved) and adopter.codes() == []
+
+
+def test_the_project_that_a_pack_was_made_from_is_told_of_twins_and_keeps_its_files(project):
+    project.append(DIRECTIVES, "- Round once.\n")
+    project.write(RELEASING, "# Releasing\n\nTag it.\n")
+    project.run("add decision --title Cents")
+    project.run("pack new ../ours --rules --note D-001 --playbook releasing")
+    said = project.run("upgrade --yes --pack ../ours").stderr
+    assert "Delete your copies" in said and "memento close D-001 --by ours/cents" in said
+    project.run("upgrade")
+    project.run("upgrade --drop-pack ours")
+    assert project.exists(RELEASING)
+
+
+def test_what_has_no_effect_in_a_pack_is_named(project, pack):
+    pack.write("Standards/python.md", "# Python\n")
+    change(pack, NO_PRINT, "enforcement:", "enforcment:")
+    said = project.run("upgrade --yes --pack", url_of(pack)).stderr
+    assert "Standards/python.md" in said and "enforcment will have no effect" in said
+
+
+MORE_FORMS = """\
+code: "007"
+word: "no"
+---
+licence: {choices: [[MIT licence, mit], [GPL, gpl]], default: mit}
+cloud: {choices: {AWS: {value: aws, validator: ""}}, default: aws}
+sure: {type: bool, choices: {Yes: true, No: false}, default: yes}
+zones: {choices: [a, b], multiselect: true, default: '{{ ["a"] }}'}
+_exclude: ["*.md", "!rules.md", "!py.md"]
+"""
+
+
+@posix_only
+def test_copiers_other_forms_are_read(project, tmp_path):
+    pack = Project(tmp_path / "forms")
+    pack.write("copier.yml", MORE_FORMS)
+    names = ("code", "word", "licence", "cloud", "sure", "zones[0]", "_folder_name")
+    pack.write("rules.md.jinja", " ".join(f"{{{{ {name} }}}}" for name in names))
+    pack.write("{% if sure %}standards{% endif %}/py.md", "# Python\n")
+    pack.write("{% if not sure %}playbooks{% endif %}/py.md", "# Python\n")
+    project.run("upgrade --yes --pack", pack.root)
+    assert "007 no mit aws True a shop" in project.read(DIRECTIVES)
+    assert project.exists("memento/protocols/standards/py.md")
+    assert not project.exists("memento/protocols/playbooks/py.md")

@@ -10,9 +10,9 @@ from urllib.request import ProxyHandler, build_opener
 
 import anyio
 import pytest
+from browsing import serving
 from mcp import Client, StdioServerParameters
 from support import converse
-from test_board import serving
 
 from memento_kit.records.document import Document
 from memento_kit.records.kinds import Kind

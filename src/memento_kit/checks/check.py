@@ -5,6 +5,7 @@ from memento_kit.checks import (
     on_controls,
     on_ignored,
     on_memory,
+    on_packs,
     on_pins,
     on_scaffold,
     on_secrets,
@@ -32,6 +33,8 @@ CHECKS = (
     on_memory.changed_plans,
     on_memory.drifted_index,
     on_pins.too_many_pins,
+    on_packs.twice_registered,
+    on_packs.edited_notes,
 )
 # The copy of what is staged holds only our own files.
 _OF_THE_WORK_TREE = (

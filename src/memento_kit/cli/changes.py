@@ -100,6 +100,7 @@ def confirm_changes(changes: ChangeSet, question: str, default: bool) -> None:
 def _show_dry_run(changes: ChangeSet, diff: bool) -> None:
     if diff:
         verbatim("".join(change.diff() for change in changes.writes))
+        verbatim("".join(step.diff for step in changes.steps))
     _show_preview(changes)
     say("This was a dry run: nothing was written.")
 

@@ -1,5 +1,6 @@
 """What ties a control to the pack that it came from. All of it stands in the control's own file."""
 
+import re
 from typing import Any, NamedTuple
 
 from memento_kit.frontmatter.read import as_text
@@ -31,8 +32,9 @@ class Offer(NamedTuple):
 
 
 def body_digest(body: str) -> str:
-    """White space does not count, since a formatter changes it."""
-    return digest(" ".join(body.split()).encode(errors="replace"))
+    """White space and the marks of bullets and emphasis do not count, as a formatter changes them."""
+    plain = re.sub(r"(?m)^(\s*)[*+] ", r"\1- ", body).replace("*", "_")
+    return digest(" ".join(plain.split()).encode(errors="replace"))
 
 
 def shared_name(control: Control) -> str:

@@ -34,6 +34,7 @@ class RecordStep(NamedTuple):
     action: RecordAction
     subject: str  # Follows the action in a preview, as in "register the control: ...".
     write: Callable[[Store], Record | None]  # Returns None if a killed run already wrote it.
+    diff: str = ""  # Of a pack's control, which the user should be able to read first.
 
 
 @dataclass

@@ -8,6 +8,7 @@ import json
 import re
 import zlib
 from base64 import b64decode, b64encode
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ DAMAGE = (
 _HEADER = "# Written by memento: the base for merging upgrades. Commit it; do not edit it.\n"
 _SIZE_LIMIT = 8 * MIB
 _SCALAR_TYPES = {"revision": int, "rung": int, "moves": int, "uninstalled": bool}
+_CONFLICT = r"(?ms)^<{7} .*?\n(?P<ours>.*?)(?:^\|{7} .*?)?^={7}\r?\n(?P<theirs>.*?)^>{7} .*?$"
 _PACK_KEYS = ("source", "commit", "order")
 _MANAGED_FOLDERS = tuple(f"{folder}/" for folder in ("memento", *SKILL_FOLDERS))
 _WORKFLOW = r"(\.\./)*\.github/workflows/memento[\w-]*\.yml"
@@ -51,6 +53,7 @@ class Entry(NamedTuple):
     created: bool = False  # An instruction file that was not there before.
     gap: str = ""  # What was put between an instruction file's own text and the block.
     dropped: bool = False  # No longer rendered, and left because the user edited it.
+    adopted: bool = False  # A pack's file that was here before the pack, and so outlasts it.
 
 
 @dataclass
@@ -135,6 +138,7 @@ def _read_entry(line: dict[str, Any]) -> Entry:
         created=bool(line.get("created")),
         gap=re.sub("[^\r\n]", "", line.get("gap", "")),
         dropped=bool(line.get("dropped")),
+        adopted=bool(line.get("adopted")),
     )
 
 
@@ -173,6 +177,20 @@ def read_lock(workspace: Workspace) -> Lock | None:
     if not lock.rung:
         raise _unusable("The lock is incomplete.")
     return lock
+
+
+def packs_in_damaged(text: str) -> dict[str, Snapshot]:
+    """What can be read of the packs. Where a merge left two commits of one, the earlier."""
+    found: dict[str, Snapshot] = {}
+    for side in ("ours", "theirs"):
+        lock = Lock()
+        for line in re.sub(_CONFLICT, rf"\g<{side}>", text).split("\n"):
+            with suppress(MementoError, *DAMAGE):
+                lock.add_line(json.loads(line))
+        for name, snapshot in lock.packs.items():
+            if snapshot.commit and (name not in found or snapshot.order < found[name].order):
+                found[name] = snapshot
+    return found
 
 
 def _unusable(message: str, line: int = 0) -> MementoError:

@@ -9,7 +9,12 @@ from memento_kit.scaffold.changes import current_text, kept, rewrite
 from memento_kit.scaffold.lock import LOCK_PATH, Lock
 from memento_kit.scaffold.packs.controls import add_control_steps
 from memento_kit.scaffold.packs.loading import OFFLINE, PackAccess, load_packs
-from memento_kit.scaffold.packs.overlay import leave_edited_rules, notes_that_stay
+from memento_kit.scaffold.packs.overlay import (
+    files_that_stay,
+    leave_edited_rules,
+    mark_adopted,
+    moved_notes,
+)
 from memento_kit.scaffold.packs.remarks import pack_remarks
 from memento_kit.scaffold.reconcile import reconcile
 from memento_kit.scaffold.render import renames, render, revision
@@ -39,8 +44,10 @@ def prepare_changes(
     twins = find_twins(workspace, lock, rendered)
     rendered = defer_to_twins(rendered, twins)
     decided = split_workflow(workspace, lock.files, rendered)
-    decided |= notes_that_stay(lock.files, snapshots)
-    files, entries = reconcile(workspace, lock.files, rendered, renames(), decided)
+    decided |= files_that_stay(lock.files, rendered, snapshots)
+    moves = renames() | moved_notes(lock.files, rendered)
+    files, entries = reconcile(workspace, lock.files, rendered, moves, decided)
+    mark_adopted(workspace, loaded.packs, lock.files, entries)
     new_lock = replace(
         lock,
         revision=revision(),
@@ -51,7 +58,9 @@ def prepare_changes(
         packs=snapshots,
     )
     changes = ChangeSet(store, config, old_lock, new_lock, files, fetched=loaded.fetched)
-    changes.remarks += loaded.remarks + pack_remarks(loaded.packs, lock, new_lock, left_rules)
+    changes.remarks += loaded.remarks + pack_remarks(
+        store, loaded.packs, lock, new_lock, left_rules
+    )
     if changes.reaches_new_rung:
         changes.files += [kept(twin, "used in place of ours") for twin in twins.values()]
 

@@ -14,6 +14,7 @@ from memento_kit.assistants.catalogue import (
 from memento_kit.errors import CONFLICT, MementoError
 from memento_kit.markdown import conflict_line
 from memento_kit.records.kinds import CHARTER, WORKING_CONTEXT
+from memento_kit.records.pack_notes import pack_place
 from memento_kit.scaffold.blocks import place_block, remove_block
 from memento_kit.scaffold.changes import (
     Change,
@@ -189,7 +190,8 @@ def _decide(path: str, text: str | None, entry: Entry | None, new: str | None) -
         return _introduce(path, text, new)
     if entry.base is None:
         return FileDecision(kept(path), entry)
-    if text is None and path in PLUGINS:  # It is wiring, which `wire` in the config decides.
+    # The config decides on a plugin, and only its pack on a note.
+    if text is None and (path in PLUGINS or pack_place(path)):
         return FileDecision(rewrite(path, None, new), Entry(new))
     if text is None:  # The user deleted it.
         return FileDecision(kept(path), Entry(new))

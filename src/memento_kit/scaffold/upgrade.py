@@ -1,6 +1,7 @@
 """Taking newer text, changing answers, and moving between rungs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,13 +14,24 @@ from memento_kit.records.store import Store
 from memento_kit.scaffold.adopt import refuse_unreadable_sources
 from memento_kit.scaffold.change_set import ChangeSet, RecordAction, RecordStep
 from memento_kit.scaffold.changes import FileAction, kept
-from memento_kit.scaffold.lock import LOCK_PATH, WAY_OUT, Entry, Lock, read_lock, refuse_newer
+from memento_kit.scaffold.loading import text_if_readable
+from memento_kit.scaffold.lock import (
+    LOCK_PATH,
+    WAY_OUT,
+    Entry,
+    Lock,
+    packs_in_damaged,
+    read_lock,
+    refuse_newer,
+)
 from memento_kit.scaffold.packs.loading import OFFLINE, PackAccess
+from memento_kit.scaffold.packs.snapshot import Snapshot
 from memento_kit.scaffold.prepare import prepare_changes
 from memento_kit.scaffold.render import revision
 from memento_kit.scaffold.settings import with_answers
 from memento_kit.scaffold.starters import rule_starters
 from memento_kit.workspace.config import RUNGS, split_assignment
+from memento_kit.workspace.git import GitError, git
 from memento_kit.workspace.root import Workspace
 
 
@@ -99,15 +111,34 @@ def _controls_of_higher_rung(store: Store, old_rung: int, new_rung: int) -> list
     return [control.id for control in in_force if control.text("starter") in names]
 
 
+def _packs_of_lost_lock(workspace: Workspace) -> dict[str, Snapshot]:
+    """Each pack of the config as the damaged lock has it, or else as the last commit's does."""
+    committed = ""
+    with suppress(GitError):
+        committed = git(workspace.root, "cat-file", "blob", f"HEAD:./{LOCK_PATH}")
+    found = packs_in_damaged(committed) | packs_in_damaged(
+        text_if_readable(workspace, LOCK_PATH) or ""
+    )
+    return {
+        name: replace(found[name], source=str(source))
+        for name, source in workspace.config.pack_sources.items()
+        if name in found
+    }
+
+
 def prepare_relock(store: Store, access: PackAccess = OFFLINE) -> ChangeSet:
     """A new lock that takes every file as it stands, and every missing file as deleted."""
     refuse_newer(store.workspace, revision())
-    fresh = prepare_changes(store, store.workspace.config, None, access)
+    config, packs = store.workspace.config, _packs_of_lost_lock(store.workspace)
+    # A newer pack must not become the base, or its changes would pass for the user's deletions.
+    has_all = packs.keys() == config.pack_sources.keys()
+    fresh = prepare_changes(store, config, Lock(packs=packs), OFFLINE if has_all else access)
     # Only the lock of a fresh installation is written, so it must not claim that one's edits.
     entries = dict(fresh.new_lock.files)
     for change in fresh.writes:
         if change.path in entries:
             entries[change.path] = Entry(entries[change.path].base)
+    entries = {path: entry._replace(adopted=False) for path, entry in entries.items()}
     lock = replace(fresh.new_lock, files=entries, wired={path: {} for path in fresh.new_lock.wired})
     differing = [
         kept(change.path, "differs from our text")

@@ -13,7 +13,7 @@ from memento_kit.frontmatter.read import as_text
 from memento_kit.governance.pack_link import SHARED_TERMS, Offer, body_digest
 from memento_kit.governance.rule_files import PROTOCOLS
 from memento_kit.governance.term_checks import checked_terms, refuse_rules_without_patterns
-from memento_kit.governance.terms import read_terms
+from memento_kit.governance.terms import TERM_KEYS, read_terms
 from memento_kit.markdown import conflict_line, ends_open
 from memento_kit.records.document import Document
 from memento_kit.records.kinds import PACKS, Kind, Status, kind_named, status_word
@@ -21,10 +21,12 @@ from memento_kit.records.pack_notes import PACK_KINDS
 from memento_kit.scaffold.packs.sandbox import Sandbox
 from memento_kit.scaffold.packs.settings import Settings
 from memento_kit.scaffold.packs.snapshot import Snapshot
-from memento_kit.text import one_line, with_final_newline
+from memento_kit.text import listed, one_line, with_final_newline
 from memento_kit.workspace.config import read_setting
 from memento_kit.workspace.root import Workspace
 
+_PART = r"(?:rules\.md|playbooks|standards|controls|notes)"
+_CONTROL_KEYS = (*TERM_KEYS, "rung", "order", "reason", "lesson")
 _NAME = r"[^\W_][\w .-]*(?<![ .])"  # Safe as a file's name on every system.
 
 
@@ -43,6 +45,7 @@ class Pack:
     rules: str = ""
     files: dict[str, str] = field(default_factory=dict)  # By their paths in the workspace.
     controls: dict[str, PackControl] = field(default_factory=dict)  # By name.
+    remarks: list[str] = field(default_factory=list)  # On what it holds that has no effect.
 
 
 class _Rendered(NamedTuple):
@@ -59,6 +62,8 @@ def read_pack(
 ) -> Pack:
     """Everything is checked here, so that a broken pack is refused before anything is written."""
     pack, taken = Pack(name, snapshot), set[str]()
+    if settings.never_run:
+        pack.remarks.append(f"Memento does not run its {listed(settings.never_run)}.")
     for path, (text, source) in _render(snapshot, settings, context).items():
         folder, stem = path.partition("/")[0], PurePosixPath(path).stem
         with _errors_at(source):
@@ -71,6 +76,8 @@ def read_pack(
                 pack.rules = _checked_rules(text)
             elif folder == "controls" and path.count("/") == 1:
                 pack.controls[stem] = _control(workspace, snapshot, source, text)
+                if unknown := [key for key in Document(text).fields if key not in _CONTROL_KEYS]:
+                    pack.remarks.append(f"In {source}, {listed(unknown)} will have no effect.")
             elif folder == "notes":
                 pack.files.update([_note(name, path, text)])
             elif folder in ("playbooks", "standards"):
@@ -94,13 +101,10 @@ def _render(
 ) -> dict[str, _Rendered]:
     """By path within the pack. A file whose name or text comes out empty is left out."""
     sandbox, start = Sandbox(snapshot.files, settings.jinja), settings.subdirectory
-    is_part = r"rules\.md|(?:playbooks|standards|controls|notes)/"
-    sources = [
-        path for path in snapshot.files if re.match(re.escape(start) + f"(?:{is_part})", path)
-    ]
-    if not sources:
-        raise MementoError("It holds no rules.md, playbooks/, standards/, controls/ or notes/.")
+    sources = [path for path in snapshot.files if path.startswith(start)]
     names = sandbox.render({path: path.removeprefix(start) for path in sources}, context)
+    if not any(re.search(_PART, path.removeprefix(start)) for path in sources):
+        raise MementoError("It holds no rules.md, playbooks/, standards/, controls/ or notes/.")
     patterns = {f"_exclude {number}": text for number, text in enumerate(settings.exclude, 1)}
     excluded = [pattern.strip("/") for pattern in sandbox.render(patterns, context).values()]
     paths = {source: names[source].removesuffix(settings.suffix) for source in sources}
@@ -115,11 +119,14 @@ def _render(
 
 
 def _is_installed(path: str, excluded: list[str]) -> bool:
-    if not path.endswith(".md") or "//" in path or path.lower().endswith("/readme.md"):
+    """The last pattern that fits decides, and one that starts with `!` takes a file back in."""
+    is_markdown = path.endswith(".md") and not path.lower().endswith("/readme.md")
+    if not is_markdown or "//" in path or not re.match(f"{_PART}(?:/|$)", path):
         return False
-    return not any(
-        fnmatchcase(f"/{path}/", f"*/{pattern}/*") for pattern in excluded if pattern.strip()
-    )
+    for pattern in reversed(excluded):
+        if pattern.strip() and fnmatchcase(f"/{path}/", f"*/{pattern.lstrip('!/')}/*"):
+            return pattern.startswith("!")
+    return True
 
 
 def _refuse_unusable(path: str, text: str) -> None:

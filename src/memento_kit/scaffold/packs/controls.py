@@ -18,13 +18,16 @@ from memento_kit.governance.pack_link import (
 from memento_kit.governance.roster import open_control, roster_of
 from memento_kit.governance.terms import Terms
 from memento_kit.governance.verdicts import add_control, amend_from_pack
+from memento_kit.records.document import Document
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.scaffold.change_set import ChangeSet, RecordAction, RecordStep
+from memento_kit.scaffold.changes import Change, FileAction
 from memento_kit.scaffold.packs.contents import Pack, PackControl
 from memento_kit.scaffold.starters import FIRST_REVIEW
 from memento_kit.text import listed
 from memento_kit.workspace.clock import today
+from memento_kit.workspace.config import Config
 
 
 class _Update(NamedTuple):
@@ -40,27 +43,48 @@ class _Update(NamedTuple):
 
 def add_control_steps(changes: ChangeSet, pack: Pack) -> None:
     controls = [one for one in roster_of(changes.store).controls() if not one.deleted_blob]
-    linked = [control for control in controls if pack_of(control) == pack.name]
-    known = changes.new_lock.starters | set(map(shared_name, linked))
-    unlinked = [one for one in controls if not (shared_name(one) or one.gate or one.retired)]
-    for control in linked:
-        name = shared_name(control).partition("/")[2]
-        _add_update(changes, pack, name, control)
+    known = changes.new_lock.starters | set(map(shared_name, controls))
+    free = [control for control in controls if _is_free(control, pack, changes.config)]
+    relinked = []
     for name, offered in sorted(pack.controls.items(), key=lambda item: item[1].position):
-        link = f"{pack.name}/{name}"
+        link, title = f"{pack.name}/{name}", offered.offer.terms.title
         if offered.offer.withdrawn or offered.rung > changes.config.rung:
             continue
         changes.new_lock.starters.add(link)
         if link in known:  # One that was retired or deleted stays away.
             continue
-        # The project that a pack was made from has its controls already.
-        title = offered.offer.terms.title
-        if original := next((one for one in unlinked if one.terms.title == title), None):
-            unlinked.remove(original)
+        if original := next((one for one in free if title in _titles_of(one)), None):
+            free.remove(original)
+            relinked.append(original)
+            changes.new_lock.starters.discard(shared_name(original))
             _add_update(changes, pack, name, original)
         else:
-            write = partial(_register, link=link, offered=offered)
-            changes.steps.append(RecordStep(RecordAction.REGISTER, f"the control: {title}", write))
+            _add_registration(changes, link, offered)
+    for control in controls:
+        if pack_of(control) == pack.name and control not in relinked:
+            _add_update(changes, pack, shared_name(control).partition("/")[2], control)
+
+
+def _is_free(control: Control, pack: Pack, config: Config) -> bool:
+    """Whether a pack's new control may be this one: the project's own, or one that was renamed."""
+    if control.gate or control.retired:
+        return False
+    if pack_of(control) == pack.name:
+        return shared_name(control).partition("/")[2] not in pack.controls
+    return pack_of(control) not in config.pack_sources
+
+
+def _titles_of(control: Control) -> tuple[str, ...]:
+    offer = offer_of(control)
+    return (control.terms.title, offer.terms.title) if offer else (control.terms.title,)
+
+
+def _add_registration(changes: ChangeSet, link: str, offered: PackControl) -> None:
+    terms = offered.offer.stored()["terms"]
+    diff = Change(link, FileAction.ADDED, None, Document.new(terms, offered.body).text).diff()
+    write = partial(_register, link=link, offered=offered)
+    subject = f"the control: {terms['title']}"
+    changes.steps.append(RecordStep(RecordAction.REGISTER, subject, write, diff))
 
 
 def _register(store: Store, link: str, offered: PackControl) -> Record:
@@ -94,7 +118,9 @@ def _add_update(changes: ChangeSet, pack: Pack, name: str, control: Control) -> 
         )
 
     subject = f"{control.id}: {_in_words(control, update)}"
-    changes.steps.append(RecordStep(RecordAction.AMEND, subject, write))
+    changes.steps.append(
+        RecordStep(RecordAction.AMEND, subject, write, _diff(changes.store, control, update))
+    )
     if update.withdrawn:
         changes.remarks.append(
             f"The pack {pack.name} has given up {control.id}: {update.withdrawn} "
@@ -106,15 +132,21 @@ def _add_update(changes: ChangeSet, pack: Pack, name: str, control: Control) -> 
         )
 
 
+def _diff(store: Store, control: Control, update: _Update) -> str:
+    before = store.document(control.record)
+    after = before.with_fields(update.terms)
+    after = after if update.body is None else after.with_body(update.body)
+    return Change(control.record.path, FileAction.UPDATED, before.text, after.text).diff()
+
+
 def _update_for(store: Store, pack: Pack, name: str, control: Control) -> _Update | None:
     """A three-way merge of each term, from what the pack last offered. None if that still holds."""
     before, offered = offer_of(control), pack.controls.get(name)
     offer = offered.offer if offered else _dropped(pack, name, before)
-    if (
-        before
-        and before._replace(commit=offer.commit, order=offer.order).stored() == offer.stored()
-    ):
-        return None
+    if before and shared_name(control) == f"{pack.name}/{name}":
+        at_this_commit = before._replace(commit=offer.commit, order=offer.order)
+        if at_this_commit.stored() == offer.stored():
+            return None
     at = f"The pack {pack.name} at {offer.commit}"
     if offer.withdrawn and not (before and before.withdrawn):
         how = "retired" if offered else "dropped"

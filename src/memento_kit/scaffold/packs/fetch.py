@@ -19,7 +19,9 @@ from memento_kit.workspace.clock import now, stamp
 from memento_kit.workspace.git import clone_bare, commit_named, git, git_line, git_paths, read_blobs
 from memento_kit.workspace.pack_sources import PackSource
 
-_PARTS = r"rules\.md[^/]*|(?:playbooks|standards|controls|notes|includes)/.*"
+# A name with Jinja in it may turn out to be any of the others.
+_PARTS = r"rules\.md[^/]*|(?:playbooks|standards|controls|notes|includes)/.*|[^/]*\{[{%].*"
+_LIKE_A_PART = r"(?i)rules?\.(?:md|txt)[^/]*|(?:playbook|standard|control|note)s?/.*"
 _FILE_LIMIT = files.MIB // 2
 _PACK_LIMIT = 2 * files.MIB
 _MOST_FILES = 2000
@@ -114,11 +116,9 @@ def _texts_to_keep(listing: dict[str, _File], read: Reader) -> tuple[dict[str, s
             continue
         if (is_part and (is_text or file.is_link)) or path.endswith(".jinja"):
             kept[path] = file
-        elif is_part:
+        elif is_part or re.fullmatch(_LIKE_A_PART, path.removeprefix(settings.subdirectory)):
             passed_over.append(path)
-    remark = (
-        f"Only Markdown is installed, so this was left out: {shorten(', '.join(passed_over), 200)}."
-    )
+    remark = f"This is not Markdown or is misnamed, so it was left out: {shorten(', '.join(passed_over), 200)}."
     return texts | _texts(kept, read), [remark] if passed_over else []
 
 

@@ -5,6 +5,8 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from memento_kit.errors import MementoError, nearest
+from memento_kit.frontmatter.read import as_text
+from memento_kit.memory.masking import secrets_in
 from memento_kit.scaffold.packs.consent import allowed_places
 from memento_kit.scaffold.packs.contents import Pack, read_pack
 from memento_kit.scaffold.packs.fetch import fetch
@@ -12,8 +14,8 @@ from memento_kit.scaffold.packs.questions import Ask, answer_questions
 from memento_kit.scaffold.packs.sandbox import Sandbox
 from memento_kit.scaffold.packs.settings import read_settings
 from memento_kit.scaffold.packs.snapshot import Snapshot
-from memento_kit.text import listed
 from memento_kit.workspace.config import Config
+from memento_kit.workspace.git import GitError
 from memento_kit.workspace.pack_sources import PackSource
 from memento_kit.workspace.root import Workspace
 
@@ -42,8 +44,14 @@ class LoadedPacks(NamedTuple):
 def load_packs(
     workspace: Workspace, config: Config, locked: Mapping[str, Snapshot], access: PackAccess
 ) -> LoadedPacks:
-    loaded, known_questions = LoadedPacks([], {}, [], []), list[str]()
+    # Answers that are not asked for now stay, since another ref of the pack may ask again.
+    loaded, known_questions = LoadedPacks([], dict(config.pack_answers), [], []), list[str]()
     for name, source in config.pack_sources.items():
+        if any(secrets_in(str(source))):
+            hint = "Leave it to git's credential helper, and give the URL without it."
+            raise MementoError(
+                f"The URL of {name} holds a token, which would be committed.", hint=hint
+            )
         installed = locked.get(name)
         is_installed = installed is not None and installed.source == str(source)
         may_fetch = _may_fetch(workspace, source, is_installed, access)
@@ -58,17 +66,22 @@ def load_packs(
             settings = read_settings(snapshot.files)
             given = {**config.pack_answers.get(name, {}), **_answers_for(name, access.answers)}
             ours = {"name": config.name, "rung": config.rung, "one_way_doors": config.one_way_doors}
+            ours["_folder_name"] = config.name  # The real one differs from clone to clone.
             sandbox = Sandbox(snapshot.files, settings.jinja)
             answers = answer_questions(settings.questions, given, ours, sandbox, access.ask)
-            loaded.packs.append(read_pack(workspace, name, snapshot, settings, answers.context))
+            pack = read_pack(workspace, name, snapshot, settings, answers.context)
         except MementoError as error:
             message = f"The pack {name} ({source}) cannot be used. {error}"
             raise MementoError(message, hint=f"Nothing was written. {error.hint}".strip()) from None
         known_questions += [form for key in settings.questions for form in (key, f"{name}.{key}")]
+        loaded.packs.append(pack)
         if answers.to_store:
-            loaded.answers[name] = answers.to_store
-        if settings.never_run and snapshot != installed:
-            remarks.append(f"Memento does not run its {listed(settings.never_run)}.")
+            loaded.answers[name] = {**config.pack_answers.get(name, {}), **answers.to_store}
+        if snapshot != installed:
+            remarks += pack.remarks
+        for key, answer in answers.to_store.items():
+            if key not in given and not access.ask:
+                remarks.append(f"{key} is {as_text(answer)!r}, its default. --answer changes that.")
         loaded.remarks.extend(f"The pack {name}: {remark}" for remark in remarks)
     if unknown := [key for key in access.answers if key not in known_questions]:
         raise MementoError(
@@ -92,7 +105,9 @@ def _fetch_or_explain(
     try:
         snapshot, remarks = fetch(source, workspace.root)
     except (MementoError, OSError) as error:
-        hint = GO_ON_WITHOUT if is_installed else "Check the source, and your access to it."
+        is_unreachable = isinstance(error, GitError | OSError)
+        hint = "Check the source, and your access to it." if is_unreachable else ""
+        hint = GO_ON_WITHOUT if is_installed else hint
         raise MementoError(str(error), hint=hint) from None
     if installed and installed.commit == snapshot.commit:
         snapshot.order = installed.order  # A plain folder is dated by when it was first seen so.

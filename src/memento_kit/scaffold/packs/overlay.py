@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 
 from memento_kit.errors import MementoError
 from memento_kit.governance.rule_files import DIRECTIVES
-from memento_kit.records.kinds import PACKS
+from memento_kit.markdown import frozen
+from memento_kit.records.pack_notes import pack_place
 from memento_kit.scaffold.changes import FileDecision, current_text, kept
 from memento_kit.scaffold.lock import Entry
 from memento_kit.scaffold.merge import normalised, unedited
@@ -27,7 +28,8 @@ def _section(pack: Pack) -> str:
         rules = f"## {rules.partition(' ')[2]}"
     else:
         rules = f"## Rules from {pack.name}\n\n{rules}"
-    return f"{begin}\n{rules}\n\n{end}\n"
+    # A formatter's changes would read as the user's edits, and conflict with the pack's.
+    return f"{begin}{frozen(rules)}\n{end}\n"
 
 
 def lay_over(ours: dict[str, str], packs: Sequence[Pack]) -> dict[str, str]:
@@ -42,14 +44,36 @@ def lay_over(ours: dict[str, str], packs: Sequence[Pack]) -> dict[str, str]:
     return texts
 
 
-def notes_that_stay(
-    entries: dict[str, Entry], installed: Collection[str]
+def files_that_stay(
+    entries: dict[str, Entry], rendered: Collection[str], installed: Collection[str]
 ) -> dict[str, FileDecision]:
-    """The notes of a pack that was taken out are records, and may be cited."""
+    """A departed pack's notes, which are records, and a file that was here before its pack."""
+    staying = {}
+    for path, entry in entries.items():
+        if (place := pack_place(path)) and place.pack not in installed:
+            staying[path] = FileDecision(kept(path), entry)
+        elif entry.adopted and path not in rendered:
+            staying[path] = FileDecision(kept(path), None)
+    return staying
+
+
+def mark_adopted(
+    workspace: Workspace, packs: list[Pack], before: dict[str, Entry], entries: dict[str, Entry]
+) -> None:
+    """Mark each file of a pack that the project had first. Call this before anything is written."""
+    for path in (path for pack in packs for path in pack.files if path in entries):
+        was_here = before[path].adopted if path in before else workspace.holds(path)
+        if was_here and not pack_place(path):
+            entries[path] = entries[path]._replace(adopted=True)
+
+
+def moved_notes(entries: dict[str, Entry], rendered: Collection[str]) -> dict[str, str]:
+    """The new path of each note that changed its kind, and so its folder, by its old path."""
+    by_id = {place.id: path for path in rendered if (place := pack_place(path))}
     return {
-        path: FileDecision(kept(path), entry)
-        for path, entry in entries.items()
-        if path.startswith(f"{PACKS}/") and path.split("/")[2] not in installed
+        path: by_id[place.id]
+        for path in entries
+        if (place := pack_place(path)) and by_id.get(place.id, path) != path
     }
 
 

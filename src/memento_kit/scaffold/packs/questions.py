@@ -1,6 +1,6 @@
 """Answering a pack's questions, from the config, the user or their defaults."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from memento_kit.errors import MementoError, one_of
@@ -8,7 +8,7 @@ from memento_kit.frontmatter.read import as_list, as_text, load_value
 from memento_kit.scaffold.packs.sandbox import Sandbox
 
 _YES, _NO = ("true", "yes", "y", "on", "1"), ("false", "no", "n", "off", "0", "none", "")
-_TEMPLATED = ("when", "default", "help")
+_TEMPLATED = ("when", "default", "help", "choices")
 
 
 class Question(NamedTuple):
@@ -28,10 +28,10 @@ class Question(NamedTuple):
         return self._single(as_text(answer))
 
     def _single(self, text: str) -> Any:
-        if self.choices and text not in self.choices:
-            text = one_of(text, self.choices, f"answer to {self.key}")
         if self.kind == "bool":
             return one_of(text.lower(), (*_YES, *_NO), f"answer to {self.key}") in _YES
+        if self.choices and text not in self.choices:
+            text = one_of(text, self.choices, f"answer to {self.key}")
         try:
             return {"int": int, "float": float}.get(self.kind, str)(text)
         except ValueError:
@@ -86,25 +86,27 @@ def _rendered(
 
 
 def _question(key: str, details: Mapping[str, Any]) -> Question:
-    default, written = details.get("default"), details.get("choices")
-    if isinstance(written, dict):
-        choices = {as_text(value): label for label, value in written.items()}
-    else:
-        choices = {value: value for value in as_list(written, commas=False)}
+    default = details.get("default")
+    takes_several = as_text(details.get("multiselect")).lower() in _YES
+    if takes_several and isinstance(default, str) and default.lstrip().startswith("["):
+        default = load_value(default)
     return Question(
         key,
         text=as_text(details.get("help")) or key,
-        kind=as_text(details.get("type")) or _kind_of(default),
-        choices=choices,
-        takes_several=as_text(details.get("multiselect")).lower() in _YES,
+        kind=as_text(details["type"]),
+        choices=dict(_choices(details.get("choices") or [])),
+        takes_several=takes_several,
         default=default,
     )
 
 
-def _kind_of(default: Any) -> str:
-    """As copier does, a question with no type takes that of its default."""
-    if not isinstance(default, str):
-        return "str" if default is None else "yaml"
-    if default.lower() in ("true", "false", "yes", "no"):
-        return "bool"
-    return "int" if default.isdecimal() else "str"
+def _choices(written: Any) -> Iterator[tuple[str, str]]:
+    """Each value with its label, from a list of values, a list of pairs, or a mapping."""
+    if isinstance(written, str):
+        written = load_value(written)
+    if not isinstance(written, list | dict):
+        raise MementoError("A question's `choices` are neither a list nor a mapping.")
+    for choice in map(list, written.items()) if isinstance(written, dict) else written:
+        label, value = choice if isinstance(choice, list) and len(choice) == 2 else (choice, choice)
+        value = value.get("value") if isinstance(value, dict) else value
+        yield as_text(value) or as_text(label), as_text(label)
