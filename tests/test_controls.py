@@ -10,7 +10,7 @@ def test_the_report_shows_an_owner_what_is_overdue(project):
     project.add_control("--owner platform")
     assert project.out("report --as-of 2027-02-12 --owner Platform") == (
         "Controls as of 2027-02-12\n\n"
-        "C-005  overdue  Gate (3 days overdue, review by 2027-02-09, owner platform)\n"
+        "C-005  overdue  Gate (3 days late, review by 2027-02-09, owner platform)\n"
         "  Fails if: It lets faults through.\n"
         "  Evidence: no evidence\n\n"
         "1 control: 1 overdue. 1 has no evidence.\n"

@@ -48,11 +48,11 @@ def test_the_same_rules_in_another_order_are_no_change(watched):
 
 @pytest.mark.parametrize("flags", ["--failure-criterion New", "--fails-when 'misses > 5'"])
 def test_a_new_test_starts_a_period_and_says_what_it_set_aside(failing, flags):
-    assert "It was failing (misses > 0 holds" in failing.out(
+    assert "It was failing (1 miss, and it fails when misses > 0)" in failing.out(
         f"control amend C-005 --reason R {flags}"
     )
     control = failing.control("C-005")
-    assert control["state"] == "ok" and "1 missed" in control["history"][-1]["was_failing"]
+    assert control["state"] == "ok" and "1 miss" in control["history"][-1]["was_failing"]
 
 
 @pytest.mark.parametrize(

@@ -194,7 +194,7 @@ def test_runs_are_pooled_and_a_repository_counts_once(team):
     for name, outcome in (("api", "passed"), ("shop", "blocked")):
         install(team[name])
         team[name].run(f"control log C-005 --outcome {outcome}")
-    assert "Pooled: 2 runs this period: 1 passed, 1 blocked" in team.lines("api/src")
+    assert "Pooled: 2 runs this period (1 passed, 1 blocked)" in team.lines("api/src")
 
 
 def test_behind_needs_a_later_and_different_version(team):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from memento_kit.cli.output import on_terminal, say, verbatim
 from memento_kit.governance.assessment import Assessment
 from memento_kit.governance.states import State
-from memento_kit.reports.control_text import details, timing
+from memento_kit.reports.control_text import details, timing_after_state
 from memento_kit.reports.lines import Line
 from memento_kit.reports.report import Entry
 from memento_kit.reports.row import Row
@@ -25,7 +25,8 @@ class Card(NamedTuple):
 
 def control_card(assessment: Assessment, label: str, more: Sequence[Line] = ()) -> Card:
     lines = [*details(assessment), *more]
-    return Card(label, assessment.state, assessment.record.title, timing(assessment), lines)
+    subtitle = timing_after_state(assessment)
+    return Card(label, assessment.state, assessment.record.title, subtitle, lines)
 
 
 def entry_card(entry: Entry) -> Card:

@@ -125,11 +125,11 @@ class Assessment:
         if failures := self._failures():
             reasons[State.FAILING] = "; ".join(failures)
         if days_left is not None and days_left < 0:
-            reasons[State.OVERDUE] = f"{count(-days_left, 'day')} overdue"
+            reasons[State.OVERDUE] = f"{count(-days_left, 'day')} late"
         if silence := self._silence():
             reasons[State.SILENT] = silence
         if days_left is not None and 0 <= days_left <= DUE_DAYS:
-            reasons[State.DUE] = f"due in {count(days_left, 'day')}" if days_left else "due today"
+            reasons[State.DUE] = f"{count(days_left, 'day')} left" if days_left else "last day"
         self.remarks += sighting.doubts
 
     def _failures(self) -> list[str]:

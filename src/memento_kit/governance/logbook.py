@@ -1,6 +1,7 @@
 """Writing down what controls do, and sharing the counts."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from memento_kit.governance.control import Control
 from memento_kit.governance.outcomes import Outcome
@@ -21,6 +22,11 @@ from memento_kit.workspace.clock import today
 from memento_kit.workspace.root import Workspace
 
 
+class LoggedNote(NamedTuple):
+    run: Run
+    text: str
+
+
 def subject_of(control: Control) -> RunSubject:
     return RunSubject(control.id, verdict_seen(control.history), mark_of(control.record))
 
@@ -29,8 +35,8 @@ def log_run(workspace: Workspace, control: Control, outcome: Outcome, note: str 
     append_run(workspace, subject_of(control), outcome, note)
 
 
-def notes_logged(workspace: Workspace, runs: list[Run]) -> list[str]:
-    """What was said about these runs. Notes stay in the clone that logged them."""
+def notes_logged(workspace: Workspace, runs: list[Run]) -> list[LoggedNote]:
+    """What was said about these runs, oldest first. Notes stay in the clone that logged them."""
     wanted = {run._replace(times=1) for run in runs}
     starts = tuple({f"{run.control_id}\t" for run in runs})
     said = []
@@ -41,8 +47,8 @@ def notes_logged(workspace: Workspace, runs: list[Run]) -> list[str]:
                     key, _, note = line.rstrip("\n").rpartition("\t")
                     run = run_of(key, 1) if note and key.startswith(starts) else None
                     if run and run in wanted:
-                        said.append((run.at, f"{run.day} {run.outcome}: {note}"))
-    return [text for _, text in sorted(said)]
+                        said.append(LoggedNote(run, note))
+    return sorted(said, key=lambda note: note.run.at)
 
 
 def sync(workspace: Workspace) -> list[str]:

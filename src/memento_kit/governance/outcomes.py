@@ -18,7 +18,8 @@ class Outcome(StrEnum):
 
 
 RUN_OUTCOMES = (Outcome.PASSED, Outcome.BLOCKED, Outcome.ERROR)  # How a run can end.
-COUNTED_OUTCOMES = (*RUN_OUTCOMES, Outcome.MISSED, Outcome.FALSE_ALARM)
+MISTAKES = (Outcome.MISSED, Outcome.FALSE_ALARM)  # Where the control itself was wrong.
+COUNTED_OUTCOMES = (*RUN_OUTCOMES, *MISTAKES)
 DRILL_OUTCOMES = (Outcome.DRILL_HELD, Outcome.DRILL_FAILED)
 
 

@@ -20,7 +20,7 @@ class Metric(NamedTuple):
 METRICS = {
     "block_rate": Metric(Outcome.BLOCKED, "blocked", "blocked", is_rate=True),
     "error_rate": Metric(Outcome.ERROR, "error", "errors", is_rate=True),
-    "misses": Metric(Outcome.MISSED, "missed", "missed"),
+    "misses": Metric(Outcome.MISSED, "miss", "misses"),
     "false_alarms": Metric(Outcome.FALSE_ALARM, "false alarm", "false alarms"),
     "breaches": Metric(Outcome.BREACH, "breach", "breaches"),
     "breach_rate": Metric(Outcome.BREACH, "breach", "breaches", is_rate=True),
@@ -77,10 +77,13 @@ class Rule(NamedTuple):
             return Judgement(None, f"not enough evidence for {self}: {count(runs, noun)} so far")
         value = seen * self.whole / runs if self.is_rate else seen
         met = value < float(self.number) if self.sign == "<" else value > float(self.number)
-        figures = f"{count(seen, metric.singular, metric.plural)} in {count(runs, noun)}"
+        figures = count(seen, metric.singular, metric.plural)
+        if runs:
+            figures += f" in {count(runs, noun)}"
         if self.is_rate:
             figures += f" ({seen / runs:.1%})"
-        return Judgement(met, f"{self} {'holds' if met else 'does not hold'}: {figures}")
+        limit = "and it fails when" if met else "but it fails only when"
+        return Judgement(met, f"{figures}, {limit} {self}")
 
 
 @cache

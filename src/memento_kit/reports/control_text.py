@@ -1,28 +1,39 @@
 """A judged control in words, for the terminal, the board and every format of the report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from memento_kit.governance.assessment import Assessment
-from memento_kit.governance.outcomes import RUN_OUTCOMES, Outcome, total_runs
+from memento_kit.governance.outcomes import MISTAKES, RUN_OUTCOMES, Outcome, total_runs
 from memento_kit.governance.states import State
 from memento_kit.reports.backtests import rule_lines
 from memento_kit.reports.lines import Line, filled_lines
 from memento_kit.reports.pack_text import pack_lines
 from memento_kit.text import count
 
-_BESIDE_RUNS = {
+_NOUNS = {
+    Outcome.PASSED: ("passed", "passed"),
+    Outcome.BLOCKED: ("blocked", "blocked"),
+    Outcome.ERROR: ("error", "errors"),
     Outcome.MISSED: ("miss", "misses"),
     Outcome.FALSE_ALARM: ("false alarm", "false alarms"),
     Outcome.BREACH: ("command broke it", "commands broke it"),
 }
 
 
+def outcome_count(outcome: Outcome, number: int) -> str:
+    """As in "2 misses"."""
+    return count(number, *_NOUNS[outcome])
+
+
 def timing(assessment: Assessment) -> str:
-    """When the review falls, how often it was put off, and who owns it."""
+    """When the review falls, how often it was put off, and who owns it.
+
+    It follows the control's flags, and so repeats none of them.
+    """
     control = assessment.control
     if assessment.state is State.RETIRED:
         day = control.retirement.retired_on
-        parts = [f"retired on {day}" if day else "retired"]
+        parts = [f"since {day}" if day else "on an unknown day"]
     else:
         parts = [why for flag, why in assessment.reasons.items() if flag.traits.about_the_date]
         review_by = assessment.review_by
@@ -34,14 +45,29 @@ def timing(assessment: Assessment) -> str:
     return ", ".join(parts)
 
 
+def timing_after_state(assessment: Assessment) -> str:
+    """`timing` for a heading that names only the worst flag."""
+    unnamed = [f"also {flag}" for flag in assessment.flags[1:] if flag.traits.about_the_date]
+    return ", ".join([*unnamed, timing(assessment)])
+
+
+def outcomes_in_words(counts: Mapping[Outcome, int], outcomes: Iterable[Outcome]) -> str:
+    """As in "5 passed, 1 error", for those of `outcomes` that happened."""
+    return ", ".join(outcome_count(one, counts[one]) for one in outcomes if counts[one])
+
+
+def mistakes_line(counts: Mapping[Outcome, int]) -> Line:
+    """Misses and false alarms have a line of their own, since they are not runs."""
+    return Line("Mistakes", outcomes_in_words(counts, MISTAKES))
+
+
 def counts_in_words(counts: Mapping[Outcome, int]) -> list[str]:
-    """The runs of a review period, and what was logged beside them."""
+    """The runs of a review period, and the commands that broke the rule in it."""
     parts = []
-    if runs := [f"{counts[outcome]:,} {outcome}" for outcome in RUN_OUTCOMES if counts[outcome]]:
-        parts.append(f"{count(total_runs(counts), 'run')} this period: {', '.join(runs)}")
-    for outcome, (singular, plural) in _BESIDE_RUNS.items():
-        if counts[outcome]:
-            parts.append(count(counts[outcome], singular, plural))
+    if runs := outcomes_in_words(counts, RUN_OUTCOMES):
+        parts.append(f"{count(total_runs(counts), 'run')} this period ({runs})")
+    if breaches := counts[Outcome.BREACH]:
+        parts.append(outcome_count(Outcome.BREACH, breaches))
     return parts
 
 
@@ -85,4 +111,5 @@ def details(assessment: Assessment) -> list[Line]:
     if control.terms.broken_by:
         lines.append(("Enforcement", control.terms.enforcement or ""))
     lines.append(("Evidence", _evidence(assessment)))
+    lines.append(mistakes_line(assessment.counts))
     return filled_lines(lines)

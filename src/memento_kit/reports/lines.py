@@ -8,6 +8,17 @@ from memento_kit.text import one_line
 
 _NOT_TOLD = ("at", "action", "by", "status", "digest", "wording", "counts_from")
 _IN_A_PACKS_STEP = ("pack", "pack_commit", "reason", "withdrawn")
+# Any other key reads well enough with spaces for its underscores.
+_KEYS_IN_WORDS = {
+    "failure_criterion": "fails if",
+    "expect_run_every": "should run every",
+    "look_at": "lives in",
+    "blocks_on": "exit codes that block",
+    "drill_blocks": "must refuse",
+    "drill_passes": "must allow",
+    "written": "written on",
+    "override": "kept though failing, because",
+}
 
 
 class Line(NamedTuple):
@@ -31,6 +42,10 @@ def _packs_step(entry: HistoryEntry) -> str:
     return text
 
 
+def _key_in_words(key: str) -> str:
+    return _KEYS_IN_WORDS.get(key, key.replace("_", " "))
+
+
 def describe_entry(entry: HistoryEntry) -> str:
     """As in "2027-01-31 kept by NAME (evidence: It refused two commits.)"."""
     text = f"{entry.day} {entry.action}"
@@ -40,5 +55,5 @@ def describe_entry(entry: HistoryEntry) -> str:
     if entry.text("pack"):
         text += f": {_packs_step(entry)}"
         keys = [key for key in keys if key not in _IN_A_PACKS_STEP]
-    told = [f"{key}: {entry.text(key) or 'cleared'}" for key in keys]
+    told = [f"{_key_in_words(key)}: {entry.text(key) or 'cleared'}" for key in keys]
     return f"{text} ({'; '.join(told)})" if told else text

@@ -2,7 +2,6 @@
 
 from memento_kit.governance.assessment import Assessment
 from memento_kit.governance.control import Control
-from memento_kit.governance.logbook import notes_logged
 from memento_kit.governance.periods import period_start
 from memento_kit.records.kinds import Kind
 from memento_kit.records.record import Record
@@ -10,9 +9,8 @@ from memento_kit.records.store import Store
 from memento_kit.reports.control_remarks import where_it_cannot_act
 from memento_kit.reports.control_text import details
 from memento_kit.reports.lines import Line, describe_entry, filled_lines
+from memento_kit.reports.logged_notes import logged_lines
 from memento_kit.reports.row import Row
-
-_LOGGED_NOTES_SHOWN = 10
 
 
 def citing_notes(store: Store, control: Control) -> list[Record]:
@@ -41,7 +39,6 @@ def review_evidence(store: Store, assessment: Assessment) -> list[Line]:
     ]
     lines += [("Warning", warning) for warning in where_it_cannot_act(store, control)]
     lines += _citations(store, control)
-    for logged in notes_logged(store.workspace, assessment.period_runs)[-_LOGGED_NOTES_SHOWN:]:
-        lines.append(("Logged", logged))
+    lines += logged_lines(store.workspace, assessment)
     lines += [("History", describe_entry(entry)) for entry in control.history]
     return filled_lines(lines)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from memento_kit.governance.pack_standing import Difference
 from memento_kit.governance.states import NEEDS_VERDICT
 from memento_kit.reports.backtests import span_text
-from memento_kit.reports.control_text import counts_in_words
+from memento_kit.reports.control_text import counts_in_words, mistakes_line
 from memento_kit.reports.lines import Line, filled_lines
 from memento_kit.reports.pack_text import difference_text
 from memento_kit.reports.shared import Conduct, SharedControl, projects_of
@@ -65,6 +65,7 @@ def _evidence_lines(shared: SharedControl) -> list[tuple[str, str]]:
         pooled.insert(0, f"{span_text(shared.commits)} broke it")
     return [
         ("Pooled", "; ".join(pooled)),
+        mistakes_line(shared.counts),
         ("Ignored", _where(shared, shared.by_conduct[Conduct.IGNORED])),
         ("No evidence", _where(shared, shared.without_evidence)),
         ("History unread", _where(shared, shared.by_conduct[Conduct.UNREAD])),

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from memento_kit.governance.states import NEEDS_VERDICT
-from memento_kit.reports.control_text import timing
+from memento_kit.reports.control_text import timing_after_state
 from memento_kit.reports.formats import markdown
 from memento_kit.reports.report import Report
 from memento_kit.reports.report_text import limits, summary
@@ -26,7 +26,7 @@ def _annotation(row: Row) -> str:
     assessment = row.assessment
     file = _escaped(Path(row.store.workspace.folder, assessment.record.path).as_posix(), ":,")
     title = _escaped(f"{row.label} is {assessment.state}", ":,")
-    lines = [f"{assessment.record.title} ({timing(assessment)})"]
+    lines = [f"{assessment.record.title} ({timing_after_state(assessment)})"]
     lines += [f"{label}: {text}" for label, text in details_with_notes(row)]
     message = _escaped("\n".join(lines))
     return f"::{assessment.state.traits.annotation} file={file},line=1,title={title}::{message}"

@@ -4,7 +4,7 @@ import re
 
 from memento_kit.governance.states import NEEDS_VERDICT, State
 from memento_kit.governance.verdicts import Verdict, allowed_verdicts
-from memento_kit.reports.control_text import timing
+from memento_kit.reports.control_text import timing_after_state
 from memento_kit.reports.lines import describe_entry
 from memento_kit.reports.report import Entry, Report
 from memento_kit.reports.report_text import limits, summary
@@ -27,7 +27,7 @@ def _row_entry(row: Row) -> str:
     lines = [
         f"### {_text(row.label)} {_text(assessment.record.title)}",
         "",
-        f"- **{assessment.state}**: {_text(timing(assessment))}",
+        f"- **{assessment.state}**: {_text(timing_after_state(assessment))}",
     ]
     lines += [f"- {label}: {_text(text)}" for label, text in details_with_notes(row)]
     if assessment.state in NEEDS_VERDICT:

@@ -78,7 +78,9 @@ def _show(result: Pulled) -> None:
     say(
         f"  {count(result.new_runs, 'new run')}, {total_runs(counts):,} in all, pulled {reach}: "
         f"{counts[Outcome.PASSED]:,} passed, {counts[Outcome.BLOCKED]:,} blocked, "
-        f"{count(counts[Outcome.ERROR], 'error')}, {count(counts[Outcome.FALSE_ALARM], 'false alarm')}."
+        f"{count(counts[Outcome.ERROR], 'error')}."
     )
+    if false_alarms := counts[Outcome.FALSE_ALARM]:
+        say(f"  Among the blocked: {count(false_alarms, 'false alarm')}.")
     if covered.disabled:
         say(f"  It is {State.GONE}: {covered.disabled}.", stress=State.GONE)
