@@ -14,7 +14,7 @@ NOT_PROOF = "Before and after is not proof of cause: other things changed too."
 NO_COMMIT_IN_SCOPE = (
     "No commit touches a file in scope. For any folder, write `**/*.py`, not `*.py`."
 )
-_LATEST_IN_JSON = 10
+LATEST_LISTED = 10  # In JSON and on the board.
 _LATEST_IN_WORDS = 3
 
 
@@ -44,16 +44,21 @@ def _backtest_lines(backtest: Backtest) -> list[tuple[str, str]]:
         ("Before", f"{span_text(backtest.before)} broke it, up to {backtest.written}{unseen}"),
         ("Since", since + unseen),
         ("Reading", backtest.reading),
-        *(("Breach", breach_text(breach)) for breach in backtest.latest(_LATEST_IN_WORDS)),
     ]
 
 
 def rule_lines(
-    patterns: Sequence[Pattern], backtest: Backtest | None, rule: WrittenRule | None
+    patterns: Sequence[Pattern],
+    backtest: Backtest | None,
+    rule: WrittenRule | None,
+    with_commits: bool = True,
 ) -> list[Line]:
     lines = [Line("Broken by", str(pattern)) for pattern in patterns]
     if backtest:
         lines += filled_lines(_backtest_lines(backtest))
+    if backtest and with_commits:
+        latest = backtest.latest(_LATEST_IN_WORDS)
+        lines += filled_lines(("Breach", breach_text(breach)) for breach in latest)
     if cost := cost_of(rule):
         lines.append(Line("Costs", f"{count(cost, 'character')} in each session"))
     return lines
@@ -67,7 +72,7 @@ def backtest_json(backtest: Backtest) -> dict[str, Any]:
             "subject": breach.subject,
             "path": breach.path or None,
         }
-        for breach in backtest.latest(_LATEST_IN_JSON)
+        for breach in backtest.latest(LATEST_LISTED)
     ]
     return {
         "written": backtest.written.isoformat(),

@@ -10,7 +10,7 @@ from memento_kit.reports.lines import Line, filled_lines
 from memento_kit.reports.pack_text import pack_lines
 from memento_kit.text import count
 
-_NOUNS = {
+OUTCOME_NOUNS = {
     Outcome.PASSED: ("passed", "passed"),
     Outcome.BLOCKED: ("blocked", "blocked"),
     Outcome.ERROR: ("error", "errors"),
@@ -22,7 +22,7 @@ _NOUNS = {
 
 def outcome_count(outcome: Outcome, number: int) -> str:
     """As in "2 misses"."""
-    return count(number, *_NOUNS[outcome])
+    return count(number, *OUTCOME_NOUNS[outcome])
 
 
 def timing(assessment: Assessment) -> str:
@@ -84,8 +84,8 @@ def _evidence(assessment: Assessment) -> str:
     return "; ".join([*parts, *assessment.remarks])
 
 
-def details(assessment: Assessment) -> list[Line]:
-    """What a reader needs to judge a control."""
+def details(assessment: Assessment, with_commits: bool = True) -> list[Line]:
+    """What a reader needs to judge a control. A page that lists the breaches needs no commits."""
     control = assessment.control
     if assessment.state is State.RETIRED:
         retirement = control.retirement
@@ -107,7 +107,7 @@ def details(assessment: Assessment) -> list[Line]:
     lines += [("Warning", warning) for warning in assessment.warnings]
     lines += pack_lines(assessment.pack)
     lines.append(("Fails if", control.terms.failure_criterion))
-    lines += rule_lines(control.terms.broken_by, assessment.backtest, assessment.rule)
+    lines += rule_lines(control.terms.broken_by, assessment.backtest, assessment.rule, with_commits)
     if control.terms.broken_by:
         lines.append(("Enforcement", control.terms.enforcement or ""))
     lines.append(("Evidence", _evidence(assessment)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from memento_kit.records.history import HistoryEntry
+from memento_kit.records.history import Action, HistoryEntry
 from memento_kit.text import one_line
 
 _NOT_TOLD = ("at", "action", "by", "status", "digest", "wording", "counts_from")
@@ -52,6 +52,8 @@ def describe_entry(entry: HistoryEntry) -> str:
     if who := entry.text("by"):
         text += f" by {who}"
     keys = [key for key in entry.values if key not in _NOT_TOLD]
+    if entry.action == Action.REGISTERED and entry.text("runs_in") == "local":
+        keys.remove("runs_in")  # The default, which is recorded though nobody chose it.
     if entry.text("pack"):
         text += f": {_packs_step(entry)}"
         keys = [key for key in keys if key not in _IN_A_PACKS_STEP]

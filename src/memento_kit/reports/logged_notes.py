@@ -36,7 +36,9 @@ def _mistake_lines(assessment: Assessment, notes: list[LoggedNote]) -> list[Line
         lines += map(_line, noted)
         without_note[outcome] = assessment.counts[outcome] - len(noted)
     if words := outcomes_in_words(without_note, MISTAKES):
-        lines.append(Line("No note", f"{words}. A note stays in the clone that logged it."))
+        why = "A note stays in the clone that logged it"
+        why += ", and runs from CI have none." if assessment.ci else "."
+        lines.append(Line("No note", f"{words}. {why}"))
     return lines
 
 

@@ -34,6 +34,10 @@ def _rank(entry: Entry) -> tuple[int, int, date]:
     return RANK[state_of(entry)], -ignored, review_date_of(entry) or date.min
 
 
+def _lacks_evidence(row: Row) -> bool:
+    return not row.assessment.has_evidence and row.assessment.state is not State.RETIRED
+
+
 class GivenVerdict(NamedTuple):
     row: Row
     entry: HistoryEntry
@@ -47,25 +51,29 @@ class Report:
         states: Sequence[str] = (),
         owner: str | None = None,
         progress: Progress = iter,
+        only_without_evidence: bool = False,
     ) -> None:
         self._progress = progress
         self.as_of = as_of
         self.since = since
         self.states = states_named(states)
         self.owner = owner
+        self.only_without_evidence = only_without_evidence
+        self.projects: list[str] = []  # The name of each workspace that was taken in.
         self.all_rows: list[Row] = []  # Worst first, whatever their state.
         self._everyones_rows: list[Row] = []  # Whatever their owner.
         self._packs: dict[str, set[str]] = {}  # What each of several projects lists in its config.
         self.run_sources: list[str] = []
         self.shallow = False  # Whether any clone is too shallow to show what was deleted.
         self._unread: list[MementoError] = []
-        self._owners: set[str] = set()
+        self.owners: set[str] = set()  # Of every control, whichever were asked for.
         self.unopened: list[MementoError] = []  # Workspaces that could not be opened.
 
     def add(self, store: Store, project: str = "") -> "Report":
         """Take in the controls of one workspace."""
         register = assess_all(store, self.as_of, progress=self._progress)
-        self._owners |= register.owners
+        self.owners |= register.owners
+        self.projects.append(project or store.workspace.config.name or store.workspace.root.name)
         if project:
             self._everyones_rows += [Row(found, store, project) for found in register.assessments]
             self._packs[project] = set(store.workspace.config.pack_sources)
@@ -101,13 +109,14 @@ class Report:
     @property
     def problems(self) -> list[MementoError]:
         """All that keeps this report from being the whole answer."""
-        no_owner = unknown_owner(self.owner, self._owners)
+        no_owner = unknown_owner(self.owner, self.owners)
         return [*self.unopened, *self._unread, *([no_owner] if no_owner else [])]
 
     @property
     def rows(self) -> list[Row]:
         """The rows that were asked for."""
-        return self._flagged(self.states) if self.states else self.all_rows
+        rows = self._flagged(self.states) if self.states else self.all_rows
+        return list(filter(_lacks_evidence, rows)) if self.only_without_evidence else rows
 
     @cached_property
     def shared(self) -> list[SharedControl]:
@@ -131,8 +140,7 @@ class Report:
     @property
     def without_evidence(self) -> int:
         """How many of the controls in force have no run, backtest, drill or citing note."""
-        judged = [row.assessment for row in self.rows]
-        return sum(not one.has_evidence and one.state is not State.RETIRED for one in judged)
+        return sum(map(_lacks_evidence, self.rows))
 
     def rows_in(self, *states: State) -> list[Row]:
         return [row for row in self.rows if row.assessment.state in states]

@@ -8,18 +8,39 @@ from memento_kit.reports.backtests import NOT_PROOF
 from memento_kit.reports.report import Report
 from memento_kit.text import count, listed
 
+_FEW_PROJECTS = 4
 
-def summary(report: Report) -> str:
+
+def title(report: Report) -> str:
+    """As in "Controls of api and shop"."""
+    if len(report.projects) > _FEW_PROJECTS:
+        return f"Controls of {len(report.projects):,} projects"
+    return f"Controls of {listed(report.projects)}" if report.projects else "Controls"
+
+
+def states_text(report: Report) -> str:
     """As in "3 controls: 1 overdue, 2 ok."."""
     counts = Counter(row.assessment.state for row in report.rows)
     text = count(len(report.rows), "control")
     if counts:
         text += ": " + ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state])
-    if without := report.without_evidence:
-        text += f". {without:,} {'has' if without == 1 else 'have'} no evidence"
+    return f"{text}."
+
+
+def no_evidence_text(report: Report) -> str:
+    without = report.without_evidence
+    return f"{without:,} {'has' if without == 1 else 'have'} no evidence." if without else ""
+
+
+def incomplete_text(report: Report) -> str:
     if report.unopened:
-        return f"{text}. {count(len(report.unopened), 'folder')} could not be read."
-    return f"{text}. This is incomplete." if report.problems else f"{text}."
+        return f"{count(len(report.unopened), 'folder')} could not be read."
+    return "This is incomplete." if report.problems else ""
+
+
+def summary(report: Report) -> str:
+    sentences = [states_text(report), no_evidence_text(report), incomplete_text(report)]
+    return " ".join(filter(None, sentences))
 
 
 def filter_text(report: Report) -> str:
@@ -29,6 +50,8 @@ def filter_text(report: Report) -> str:
         parts.append(
             f"flagged {listed([state for state in State if state in report.states], 'or')}"
         )
+    if report.only_without_evidence:
+        parts.append("without evidence")
     return f"Only controls {' and '.join(parts)} are shown." if parts else ""
 
 

@@ -48,7 +48,7 @@ class Board:
 
     def routes(self) -> list[Route]:
         views: dict[str, View] = {
-            "/": lambda store, _: controls.controls(store),
+            "/": lambda store, request: controls.controls(store, request.query_params),
             "/memory": self._memory,
             "/waiting": lambda store, _: waiting.waiting(store),
             "/new": lambda store, _: records.new_note(),

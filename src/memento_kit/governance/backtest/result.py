@@ -44,6 +44,16 @@ class Backtest(NamedTuple):
         """The newest breaches, the newest first."""
         return [breach_of(entry) for entry in reversed(self.counted.breaches[-how_many:])]
 
+    @property
+    def first_day(self) -> date | None:
+        """The day of the earliest commit in scope."""
+        commits = self.counted.commits
+        return date.fromisoformat(commits[0][:10]) if commits else None
+
+    def in_month_of(self, day: date) -> Span:
+        month = day.isoformat()[:7]
+        return _span(self.counted, f"{month}-00", f"{month}-31")
+
     def was_broken_by(self, commit_id: str) -> bool:
         return any(breach_of(entry).commit == commit_id for entry in self.counted.breaches)
 

@@ -1,8 +1,6 @@
 """The report as one self-contained HTML file. The board builds on the same templates."""
 
-from collections import Counter
-from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -10,56 +8,30 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from memento_kit.governance.assessment import Assessment
-from memento_kit.governance.outcomes import RUN_OUTCOMES
 from memento_kit.governance.states import NEEDS_VERDICT, State
+from memento_kit.reports import report_text
+from memento_kit.reports.backtests import LATEST_LISTED
+from memento_kit.reports.charts.breaches import breaches_by_month
+from memento_kit.reports.charts.chart import Chart
+from memento_kit.reports.charts.runs import runs_by_week
 from memento_kit.reports.control_text import details, timing
 from memento_kit.reports.lines import describe_entry
 from memento_kit.reports.report import Report, review_date_of
-from memento_kit.reports.report_text import limits, nothing_needs_a_verdict, summary
 from memento_kit.reports.review_evidence import details_with_notes
 from memento_kit.reports.row import Row
 from memento_kit.reports.shared import SharedControl
 from memento_kit.reports.shared_text import headline, shared_details
+from memento_kit.reports.state_text import MEANINGS
 from memento_kit.text import count, printable
 
 TEMPLATES = Path(__file__).parent / "templates"
-_WEEKS, _BAR_HEIGHT = 12, 20
 
 
-class Bar(NamedTuple):
-    label: str
-    heights: dict[str, int]
-
-
-def _runs_by_week(assessment: Assessment) -> list[Counter[str]]:
-    """The outcomes in each of the last twelve weeks, latest first."""
-    weeks = [Counter[str]() for _ in range(_WEEKS)]
-    for run in assessment.runs:
-        with suppress(ValueError):
-            weeks_ago = (assessment.day - date.fromisoformat(run.day)).days // 7
-            if run.outcome in RUN_OUTCOMES and weeks_ago in range(_WEEKS):
-                weeks[weeks_ago][run.outcome] += run.times
-    return weeks
-
-
-def _height(runs: int, tallest: int) -> int:
-    """A single run must still be visible."""
-    return max(2, round(runs * _BAR_HEIGHT / tallest)) if runs else 0
-
-
-def weekly_bars(assessment: Assessment) -> list[Bar]:
-    """The last twelve weeks, oldest first; empty if nothing ran in them."""
-    weeks = _runs_by_week(assessment)
-    if not (tallest := max(week.total() for week in weeks)):
-        return []
-    bars = []
-    for weeks_ago, week in enumerate(weeks):
-        counts = ", ".join(f"{week[outcome]} {outcome}" for outcome in RUN_OUTCOMES)
-        heights = {str(outcome): _height(week[outcome], tallest) for outcome in RUN_OUTCOMES}
-        bars.append(
-            Bar(f"Week to {assessment.day - timedelta(weeks=weeks_ago)}: {counts}", heights)
-        )
-    return list(reversed(bars))
+def charts_of(assessment: Assessment) -> list[Chart]:
+    """A rule that a gate enforces has both breaches and runs."""
+    backtest = assessment.backtest
+    breaches = breaches_by_month(backtest, assessment.day) if backtest else None
+    return [chart for chart in (breaches, runs_by_week(assessment)) if chart]
 
 
 class Review(NamedTuple):
@@ -96,21 +68,24 @@ def environment(*more: Path) -> Environment:
         lstrip_blocks=True,
     )
     helpers = (
+        charts_of,
         count,
         describe_entry,
         details,
         details_with_notes,
         headline,
         shared_details,
-        summary,
         timeline,
         timing,
-        weekly_bars,
-        limits,
-        nothing_needs_a_verdict,
     )
     jinja.globals.update({helper.__name__: helper for helper in helpers})
-    jinja.globals.update(State=State, NEEDS_VERDICT=NEEDS_VERDICT)
+    jinja.globals.update(
+        State=State,
+        NEEDS_VERDICT=NEEDS_VERDICT,
+        LATEST_LISTED=LATEST_LISTED,
+        MEANINGS=MEANINGS,
+        report_text=report_text,
+    )
     jinja.tests["shared"] = lambda entry: isinstance(entry, SharedControl)
     return jinja
 
