@@ -236,7 +236,7 @@ def test_an_installed_control_from_its_amendment_to_its_withdrawal(team, tmp_pat
     assert f"Behind: in shop; the latest here is {commit}" in team.lines()
     assert (
         f"History: 2027-01-10 amended by Tester: The pack acme at {commit} changed this control. "
-        "(failure_criterion: It prints twice.)"
+        "(fails if: It prints twice.)"
     ) in api.out("review C-005")
 
     pack.replace(file, "title:", "status: retired\nreason: A linter does it.\ntitle:")

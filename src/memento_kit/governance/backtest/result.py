@@ -1,6 +1,7 @@
 """A rule's commits before and since it was written, and what they suggest."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date, datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -47,8 +48,10 @@ class Backtest(NamedTuple):
     @property
     def first_day(self) -> date | None:
         """The day of the earliest commit in scope."""
-        commits = self.counted.commits
-        return date.fromisoformat(commits[0][:10]) if commits else None
+        for entry in self.counted.commits:
+            with suppress(ValueError):  # Git allows a year of five digits.
+                return date.fromisoformat(entry.partition(" ")[0])
+        return None
 
     def in_month_of(self, day: date) -> Span:
         month = day.isoformat()[:7]
