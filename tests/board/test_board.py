@@ -174,11 +174,6 @@ def test_an_edit_that_names_missing_code_is_remarked_on(project, page):
     expect(page.get_by_role("status")).to_contain_text("src/gone.py was not found")
 
 
-def test_an_unknown_message_key_adds_no_words(page):
-    page.goto("/?done=keep&message=Hello")
-    expect(page.get_by_role("status")).to_have_text("Kept.")
-
-
 def test_an_edit_keeps_other_keys_and_line_ends(project, page):
     project.write(f"{FACTS}/a.md", "---\r\nmine: 1 # kept\r\n---\r\nOld\r\n")
     page.goto("/edit/a")

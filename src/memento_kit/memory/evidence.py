@@ -7,7 +7,7 @@ from memento_kit.freshness.fingerprints import files_digest
 from memento_kit.freshness.tree import Tree
 from memento_kit.markdown import frozen, thawed
 from memento_kit.memory.notes import not_removed
-from memento_kit.records.history import Action, with_entry
+from memento_kit.records.history import Action, HistoryEntry, read_history, with_entry
 from memento_kit.records.kinds import Kind
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store, checked_title
@@ -30,6 +30,11 @@ def is_tampered(store: Store, record: Record) -> bool:
     if not sealed:  # Hand-written evidence has no seal; the tool's own has lost it.
         return thawed(body) != body
     return sealed != seal(body)
+
+
+def amendments(record: Record) -> list[HistoryEntry]:
+    """What was added to a piece of evidence after it was filed, which may overturn it."""
+    return [entry for entry in read_history(record.fields) if entry.text("note")]
 
 
 def code_state(workspace: Workspace) -> dict[str, Any]:

@@ -13,12 +13,14 @@ from memento_kit.records.document import Document
 from memento_kit.records.record import Record, file_stem, read_record
 from memento_kit.records.store import Store, storable_text
 from memento_kit.search.likeness import near_duplicates
+from memento_kit.text import one_line, with_newline
 from memento_kit.workspace.clock import today
 from memento_kit.workspace.files import delete, digest
 from memento_kit.workspace.git import GitError
 from memento_kit.workspace.root import Workspace
 
 INBOX = "memento/inbox"
+_AS_PROPOSED = NoteFields()
 
 
 class Proposal(NamedTuple):
@@ -87,16 +89,21 @@ def find(workspace: Workspace, key: str) -> Proposal:
     raise MementoError(f"No proposal has the key {key!r}.", hint="`memento inbox` lists them.")
 
 
-def approve(store: Store, key: str, kind_word: str | None = None) -> Record:
-    """Make a proposal a note, of its own kind unless another is named."""
+def approve(
+    store: Store, key: str, kind_word: str | None = None, corrections: NoteFields = _AS_PROPOSED
+) -> Record:
+    """Make a proposal a note, of its own kind and in its own words unless others are given."""
     with store.writing():
         proposal = find(store.workspace, key)
         if problem := proposal.record.problem:
             raise problem
+        title = one_line(corrections.title or proposal.record.title)
         try:
-            note = _saved_earlier(store, proposal) or _save(store, proposal, kind_word)
+            note = _saved_earlier(store, proposal, title)
+            note = note or _save(store, proposal, kind_word, corrections)
         except MementoError as error:
-            raise error.at(proposal.record.path) from None
+            is_corrected = getattr(corrections, error.field, None) is not None
+            raise error if is_corrected else error.at(proposal.record.path) from None
         _discard(store.workspace, proposal)
         return note
 
@@ -106,26 +113,33 @@ def _origin(proposal: Proposal) -> str:
     return f"{proposal.key} {digest(proposal.body.encode())[-8:]}"
 
 
-def _saved_earlier(store: Store, proposal: Proposal) -> Record | None:
+def _saved_earlier(store: Store, proposal: Proposal, title: str) -> Record | None:
     """The note that an approval saved, if it was killed before it cleared the inbox."""
-    for note in store.with_title(proposal.record.title):
+    for note in store.with_title(title):
         if note.text("proposal") == _origin(proposal):
             return note
     return None
 
 
-def _save(store: Store, proposal: Proposal, kind_word: str | None) -> Record:
+def _save(
+    store: Store, proposal: Proposal, kind_word: str | None, corrections: NoteFields
+) -> Record:
     written = proposal.record
     given = fields_of(written)._replace(
         body=proposal.body, status=written.text("status") or None, typed_in=store.workspace.root
     )
+    corrected = {key: value for key, value in corrections._asdict().items() if value is not None}
+    given = given._replace(**corrected)
     note = _check_proposal(store.workspace, kind_word or proposal.kind, given)
     fields = {"status": note.kind.default_status, "date": written.date or today()} | note.fields
     # The file is edited, not written anew, so that its comments and layout stay.
     changes = {key: value for key, value in fields.items() if as_text(value) != written.text(key)}
     changes |= watch_fields(store.workspace, note.fields.get("look_at") or [], keep=written)
     changes |= {"kind": None, "proposal": _origin(proposal)}
-    return store.add(note.kind, store.document(written).with_fields(changes))
+    document = store.document(written).with_fields(changes)
+    if corrections.body is not None:
+        document = document.with_body(with_newline(corrections.body, document.newline))
+    return store.add(note.kind, document)
 
 
 def reject(workspace: Workspace, key: str) -> Proposal:

@@ -4,7 +4,7 @@ import posixpath
 from typing import Any
 
 from memento_kit.adrs.names import typed_adr_id
-from memento_kit.errors import MementoError, required
+from memento_kit.errors import FIELD, MementoError, required
 from memento_kit.memory.lineage import successors
 from memento_kit.memory.notes import not_removed
 from memento_kit.records.document import Document
@@ -92,6 +92,14 @@ def close(
         if give_up:
             return _abandon(store, note, reason)
         return _close_as(store, note, note.kind.traits.when_closed, account)
+
+
+def refuse_superseding_by_nothing(note: Record, account: str) -> None:
+    """For a form, where sending it empty is a slip. `close` itself takes that, since scripts do it."""
+    if note.kind.traits.when_closed is Status.SUPERSEDED and not account.strip():
+        message = f"Closing {note.id} says that it is superseded, and nothing says by what."
+        hint = f"Name its successor with {FIELD}, say how it ended, or archive it."
+        raise MementoError(message, hint=hint, field="by")
 
 
 def archive(store: Store, name: str) -> Record:

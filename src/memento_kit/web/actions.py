@@ -3,11 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from memento_kit.errors import MementoError
 from memento_kit.governance import verdicts
 from memento_kit.governance.control import Control
 from memento_kit.memory import inbox, lifecycle, notes, plans
 from memento_kit.memory.note_fields import NoteFields
-from memento_kit.memory.verify import verify
+from memento_kit.memory.verify import verify_as_seen
+from memento_kit.records.kinds import Status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.records.versions import refuse_if_changed
@@ -22,7 +24,9 @@ from memento_kit.reports.stale_remarks import stale_remarks
 from memento_kit.text import newline_of, with_newline
 from memento_kit.web.forms import Form
 from memento_kit.web.pages.controls import terms_as_shown
-from memento_kit.web.pages.records import find_record, note_as_shown
+from memento_kit.web.pages.plans import evidence_version
+from memento_kit.web.pages.records import find_record
+from memento_kit.web.shown import note_as_shown, proposal_as_shown
 
 
 class Result(NamedTuple):
@@ -61,12 +65,18 @@ def _edit(store: Store, form: Form) -> Result:
 
 
 def _verify(store: Store, form: Form) -> Result:
-    (note,) = verify(store, [form.name])
-    return Result(note)
+    return Result(verify_as_seen(store, form.name, form.text("also_seen")))
+
+
+def _agree(store: Store, form: Form) -> Result:
+    decision = notes.edit(store, form.name, NoteFields(status=Status.ACTIVE))
+    return Result(decision, [f"{decision.id} is in force."])
 
 
 def _close(store: Store, form: Form) -> Result:
     by, give_up = form.text("by").strip(), bool(form.text("abandon"))
+    if not by and not give_up:
+        lifecycle.refuse_superseding_by_nothing(store.get(form.name), form.text("reason"))
     closed = lifecycle.close(store, form.name, form.text("reason"), by, give_up)
     return Result(closed, closing_remarks(store, closed))
 
@@ -121,6 +131,9 @@ def _approve_plan(store: Store, form: Form) -> Result:
 
 
 def _accept_plan(store: Store, form: Form) -> Result:
+    if form.text("also_seen") != evidence_version(store, store.get(form.name)):
+        message = "Its evidence changed after you opened the page, so nothing was accepted."
+        raise MementoError(message, hint="Read it once more.")
     return Result(plans.accept(store, form.name))
 
 
@@ -133,8 +146,10 @@ def _abandon_plan(store: Store, form: Form) -> Result:
 
 
 def _approve_proposal(store: Store, form: Form) -> Result:
-    note = inbox.approve(store, form.name, form.text("kind"))
-    return Result(note, [*missing_code_remarks(note), *stale_remarks(store.workspace, note)])
+    changes = form.changes(proposal_as_shown(inbox.find(store.workspace, form.name)))
+    note = inbox.approve(store, form.name, form.text("kind"), _note_fields(store, changes))
+    remarks = [*missing_code_remarks(note), *stale_remarks(store.workspace, note)]
+    return Result(note, [f"It is {note.id}.", *remarks])
 
 
 def _reject_proposal(store: Store, form: Form) -> Result:
@@ -156,7 +171,8 @@ class FormAction(NamedTuple):
 ACTIONS = {
     "add": FormAction("Added.", _add, find_subject=None),
     "edit": FormAction("Saved.", _edit),
-    "verify": FormAction("Verified against the code as it is now.", _verify),
+    "verify": FormAction("Verified against the code that was shown.", _verify),
+    "agree": FormAction("Agreed.", _agree),
     "close": FormAction("Closed.", _close),
     "archive": FormAction("Archived.", _archive),
     "reopen": FormAction("Restored.", _reopen),

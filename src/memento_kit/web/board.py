@@ -1,7 +1,9 @@
 """The board's routes. Requests are answered one at a time, since it serves one person."""
 
+import json
+import secrets
 from collections.abc import Awaitable, Callable
-from functools import cache
+from functools import cache, partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -11,15 +13,15 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from memento_kit.errors import MementoError
-from memento_kit.memory import inbox, plans
 from memento_kit.records.kinds import NOTE_KINDS, Status
 from memento_kit.records.store import Store
-from memento_kit.records.versions import EditConflict
+from memento_kit.records.versions import EditConflict, file_version
 from memento_kit.reports.formats.html import environment
 from memento_kit.web.actions import ACTIONS, perform
+from memento_kit.web.conflicts import changed_meanwhile
 from memento_kit.web.forms import FIELDS_BY_ACTION, NO_FORM, Form, read_form
 from memento_kit.web.markup import Linker, web_link
-from memento_kit.web.messages import NO_MESSAGE, Message, Messages
+from memento_kit.web.messages import NO_MESSAGE, Message, Messages, Outcome, SentForms
 from memento_kit.web.note_list import WatchingNotes, read_list_query
 from memento_kit.web.pages import controls, memory, records, waiting
 from memento_kit.web.pages.origin import origin_of
@@ -27,7 +29,9 @@ from memento_kit.web.pages.page import TROUBLE, Page
 from memento_kit.workspace.files import RECORD_LIMIT
 from memento_kit.workspace.root import open_workspace
 
-_FORM_LIMIT = 4 * RECORD_LIMIT  # Percent-encoding can treble a record's size.
+# A form holds a record's text twice, and percent-encoding can treble that.
+_FORM_LIMIT = 8 * RECORD_LIMIT
+_TOO_LARGE = "That is over the limit of 1 MiB. Go back, and shorten it."
 
 View = Callable[[Store, Request], Page]
 
@@ -36,11 +40,13 @@ class Board:
     def __init__(self, root: Path, read_only: bool) -> None:
         self._root = root
         self._watching = WatchingNotes()
-        self._messages = Messages()
+        self._messages, self._sent = Messages(), SentForms()
         self._jinja = environment(Path(__file__).parent / "templates")
+        self._jinja.filters["as_json"] = partial(json.dumps, ensure_ascii=False)
         self._jinja.globals.update(
             read_only=read_only,
             web_link=web_link,
+            changed_meanwhile=changed_meanwhile,
             FIELDS_BY_ACTION=FIELDS_BY_ACTION,
             NOTE_KINDS=NOTE_KINDS,
             Status=Status,
@@ -53,7 +59,9 @@ class Board:
             "/waiting": lambda store, _: waiting.waiting(store),
             "/new": lambda store, _: records.new_note(),
             "/records/{name:path}": lambda store, request: records.record(store, _name(request)),
-            "/edit/{name:path}": lambda store, request: records.edit(store, _name(request)),
+            "/edit/{name:path}": lambda store, request: records.edit(
+                store, _name(request), request.query_params.get("seen")
+            ),
         }
         return [
             *(Route(path, self._endpoint(view)) for path, view in views.items()),
@@ -70,7 +78,7 @@ class Board:
 
     def _endpoint(self, view: View) -> Callable[[Request], Awaitable[Response]]:
         async def show(request: Request) -> Response:
-            message = self._messages.find(request.query_params)
+            message = self._messages.take(request.query_params.get("message", ""))
             store = None
             try:
                 store = self._open_store()
@@ -85,34 +93,53 @@ class Board:
         return Response("\n".join(sheets), media_type="text/css")
 
     async def _act(self, request: Request) -> Response:
-        body = b""
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > _FORM_LIMIT:
-                refusal = "That is over the limit of 1 MiB. Go back, and shorten it."
-                return PlainTextResponse(refusal, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
-        action = request.path_params["action"]
-        if action not in ACTIONS:
+        if (form := await _form_in(request)) is None:
+            return PlainTextResponse(_TOO_LARGE, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+        if form.action not in ACTIONS:
             return PlainTextResponse("There is no such action.", HTTPStatus.NOT_FOUND)
-        return self._answer(read_form(action, body))
+        return self._answer(form)
+
+    async def offer_to_send_again(self, request: Request) -> Response:
+        """For a form from before a restart. The page holds only what the request itself did."""
+        form = await _form_in(request) or NO_FORM
+        html = self._jinja.get_template("restarted.html").render(refused=form)
+        return HTMLResponse(html.encode(errors="replace"), HTTPStatus.FORBIDDEN)
 
     def _answer(self, form: Form) -> Response:
         """Perform a form and redirect to the result, or show the form again with the refusal."""
         store = None
         try:
             store = self._open_store()
-            result = perform(store, form)
+            outcome = self._repeated(store, form) or self._performed(store, form)
         except (MementoError, OSError) as error:
             is_conflict = isinstance(error, EditConflict)
             status = HTTPStatus.CONFLICT if is_conflict else HTTPStatus.UNPROCESSABLE_ENTITY
             page = origin_of(store, form) if store else TROUBLE
             return self._render(store, page, status, error, form)
-        if result.record and not form.is_from_waiting_page:
-            target = Linker(store.with_id).link(result.record)
-        else:
-            target = "/waiting"
-        query = self._messages.save(form.action, result.remarks)
-        return RedirectResponse(f"{target}?{query}", HTTPStatus.SEE_OTHER)
+        key = self._messages.save(outcome.message)
+        return RedirectResponse(f"{outcome.address}?message={key}", HTTPStatus.SEE_OTHER)
+
+    def _performed(self, store: Store, form: Form) -> Outcome:
+        record, remarks = perform(store, form)
+        address = "/waiting"
+        if record and not form.is_from_waiting_page:
+            address = Linker(store.with_id).link(record)
+        outcome = Outcome(
+            address,
+            message=Message(ACTIONS[form.action].confirmation, remarks),
+            record=record,
+            version=file_version(store, record) if record else "",
+        )
+        self._sent.save(form, outcome)
+        return outcome
+
+    def _repeated(self, store: Store, form: Form) -> Outcome | None:
+        """What the form did the first time, if this is not the first."""
+        outcome = self._sent.outcome_of(form)
+        if outcome and outcome.record and file_version(store, outcome.record) != outcome.version:
+            since = f"{outcome.record.id} has changed since then, and is shown as it is now."
+            return outcome._replace(message=Message("That form was sent before.", [since]))
+        return outcome
 
     def _render(
         self,
@@ -132,11 +159,23 @@ class Board:
             "edit_conflict": isinstance(error, EditConflict),
             "refused": refused,
             "message": message,
+            "once": secrets.token_hex(8),
+            "refilled_forms": [],  # The templates note here that the refused form is on the page.
         }
         if store:
             values |= _workspace_values(store)
         html = self._jinja.get_template(page.template).render(values | page.values)
         return HTMLResponse(html.encode(errors="replace"), status)
+
+
+async def _form_in(request: Request) -> Form | None:
+    """None if it is too large."""
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _FORM_LIMIT:
+            return None
+    return read_form(request.url.path.removeprefix("/do/"), body)
 
 
 def _name(request: Request) -> str:
@@ -148,7 +187,7 @@ def _workspace_values(store: Store) -> dict[str, Any]:
     workspace, linker = store.workspace, Linker(cache(store.with_id))
     return {
         "project": workspace.config.name or workspace.root.name,
-        "waiting_count": len(plans.waiting(store)) + len(inbox.waiting_paths(workspace)),
+        "waiting_count": waiting.how_many(store),
         "link": linker.link,
         "linked": linker.linked,
         "markdown": linker.markdown,

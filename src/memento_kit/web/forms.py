@@ -1,6 +1,8 @@
 """The fields of each form. Pages and refusals both take their labels from here."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
@@ -54,8 +56,10 @@ FIELDS_BY_ACTION = {
     },
     "send-back": {"reason": Field("What is missing?", required=True)},
     "abandon-plan": {"reason": Field("Why give it up?", required=True)},
-    "approve-proposal": {"kind": Field("Save as")},
+    "approve-proposal": {"kind": Field("Save as")} | NOTE_FIELDS,
 }
+# What a form carries unseen: its record, its page, and what that page showed.
+_HIDDEN_KEYS = ("name", "view", "once", "seen", "shown", "also_seen")
 
 
 class Form(NamedTuple):
@@ -76,10 +80,36 @@ class Form(NamedTuple):
     def text(self, key: str) -> str:
         return self.typed.get(key, "")
 
-    def changes(self, shown: Mapping[str, str]) -> dict[str, str]:
-        """The fields that differ from `shown`. The others must not be rewritten or judged again."""
-        sent = [key for key in shown if key in self.typed]
-        return {key: self.typed[key] for key in sent if self.typed[key] != shown[key]}
+    @property
+    def shown(self) -> dict[str, str]:
+        """What its fields held when the page was made. Empty if that is not known."""
+        with suppress(ValueError, AttributeError, RecursionError):
+            return {key: str(text) for key, text in json.loads(self.text("shown")).items()}
+        return {}
+
+    @property
+    def entered(self) -> dict[str, str]:
+        """All that the user typed or changed."""
+        shown = self.shown
+        return {
+            key: text
+            for key, text in self.typed.items()
+            if key not in _HIDDEN_KEYS and text != shown.get(key, "")
+        }
+
+    def changes(self, present: Mapping[str, str]) -> dict[str, str]:
+        """The fields that this user changed. The others must not be rewritten or judged again."""
+        at_first = {**present, **self.shown}
+        sent = [key for key in present if key in self.typed]
+        return {key: self.typed[key] for key in sent if self.typed[key] != at_first[key]}
+
+    def refilled(self, present: Mapping[str, str]) -> dict[str, str]:
+        """The form over a record that may have moved on: the user's changes, and else its values."""
+        return {**self.typed, **present, **self.changes(present)}
+
+    def label(self, key: str) -> str:
+        field = FIELDS_BY_ACTION.get(self.action, {}).get(key)
+        return field.label if field else key
 
     def name_field(self, key: str) -> str:
         """What a refusal calls one of its fields."""

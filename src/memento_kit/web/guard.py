@@ -13,13 +13,25 @@ _HEADERS = {
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
+    # Not `no-store`: Back must bring the old page with the old text, or the browser would put that
+    # text into a new page, whose form would then vouch for changes that nobody saw.
+    "Cache-Control": "private, no-cache",
 }
+_NEEDS_TOKEN = "Open the whole address that `memento serve` printed, with its token."
 
 
 class Guard(BaseHTTPMiddleware):
-    def __init__(self, app: ASGIApp, port: int, token: str, read_only: bool) -> None:
+    def __init__(
+        self,
+        app: ASGIApp,
+        port: int,
+        token: str,
+        read_only: bool,
+        on_old_form: RequestResponseEndpoint,
+    ) -> None:
+        """`on_old_form` answers a form of our own that has the token of an earlier run."""
         super().__init__(app)
+        self._on_old_form = on_old_form
         self._token = token
         self._read_only = read_only
         self._hosts = (f"127.0.0.1:{port}", f"localhost:{port}")
@@ -35,14 +47,19 @@ class Guard(BaseHTTPMiddleware):
             return "This request came from another site."
         offered = request.query_params.get("token") or request.cookies.get(self._cookie, "")
         if not compare_digest(offered.encode(errors="replace"), self._token.encode()):
-            return "Open the whole address that `memento serve` printed, with its token."
+            return _NEEDS_TOKEN
         if self._read_only and request.method not in ("GET", "HEAD"):
             return "This board is read-only."
         return None
 
     async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
         response: Response
-        if refusal := self._refusal(request):
+        refusal = self._refusal(request)
+        # A browser names the origin of each form, and `_refusal` has seen that it is ours.
+        is_our_form = request.url.path.startswith("/do/") and "origin" in request.headers
+        if refusal == _NEEDS_TOKEN and is_our_form:
+            response = await self._on_old_form(request)
+        elif refusal:
             response = PlainTextResponse(refusal, HTTPStatus.FORBIDDEN)
         else:
             response = await call_next(request)

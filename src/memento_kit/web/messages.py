@@ -1,13 +1,15 @@
-"""What the page after an action says about it."""
+"""What the page after an action says about it, and which forms have acted already."""
 
 import secrets
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
-from urllib.parse import urlencode
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
 
-from memento_kit.web.actions import ACTIONS
+from memento_kit.records.record import Record
+from memento_kit.web.forms import Form
+from memento_kit.workspace.files import digest
 
-_MOST_KEPT = 100
+T = TypeVar("T")
+_MOST_KEPT = 200
 
 
 class Message(NamedTuple):
@@ -18,25 +20,49 @@ class Message(NamedTuple):
 NO_MESSAGE = Message()
 
 
+class Outcome(NamedTuple):
+    """What came of a form that acted."""
+
+    address: str  # Of the page that shows it.
+    message: Message
+    record: Record | None
+    version: str  # Of the record's file, as the form left it.
+
+
+def _keep(latest: dict[str, T], key: str, value: T) -> None:
+    latest[key] = value
+    if len(latest) > _MOST_KEPT:
+        del latest[next(iter(latest))]
+
+
 class Messages:
-    """An address carries only keys, so that a link cannot put words on the board."""
+    """An address carries only a key, which works once. So no link or reload can claim an action."""
 
     def __init__(self) -> None:
-        self._remarks: dict[str, Sequence[str]] = {}
+        self._waiting: dict[str, Message] = {}
 
-    def save(self, action: str, remarks: Sequence[str]) -> str:
-        """Keep the remarks on an action, and return the query string that shows them."""
-        if not remarks:
-            return urlencode({"done": action})
-        if len(self._remarks) >= _MOST_KEPT:
-            oldest = next(iter(self._remarks))
-            del self._remarks[oldest]
+    def save(self, message: Message) -> str:
         key = secrets.token_hex(4)
-        self._remarks[key] = remarks
-        return urlencode({"done": action, "message": key})
+        _keep(self._waiting, key, message)
+        return key
 
-    def find(self, query: Mapping[str, str]) -> Message:
-        action = ACTIONS.get(query.get("done", ""))
-        if not action:
-            return NO_MESSAGE
-        return Message(action.confirmation, self._remarks.get(query.get("message", ""), ()))
+    def take(self, key: str) -> Message:
+        return self._waiting.pop(key, NO_MESSAGE)
+
+
+class SentForms:
+    """A form is a repeat if the same page sends the same text again, as in a double click."""
+
+    def __init__(self) -> None:
+        self._outcomes: dict[str, Outcome] = {}
+
+    def save(self, form: Form, outcome: Outcome) -> None:
+        if form.text("once"):
+            _keep(self._outcomes, _key_of(form), outcome)
+
+    def outcome_of(self, form: Form) -> Outcome | None:
+        return self._outcomes.get(_key_of(form))
+
+
+def _key_of(form: Form) -> str:
+    return digest(ascii(form).encode())

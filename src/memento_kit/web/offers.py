@@ -24,6 +24,7 @@ def offered_actions(store: Store, record: Record) -> set[str]:
     if traits.is_note:
         applies |= {
             "verify": record.standing and bool(record.watches),
+            "agree": record.status == Status.PROPOSED,
             "close": record.standing,
             "archive": record.status != Status.ARCHIVED,
             "reopen": lifecycle.can_reopen(record),

@@ -13,7 +13,11 @@ def serve(
     port: Annotated[
         int,
         typer.Option(
-            min=0, max=65535, metavar="N", help="By default, a free one.", show_default=False
+            min=0,
+            max=65535,
+            metavar="N",
+            help="By default, the last one, or any that is free.",
+            show_default=False,
         ),
     ] = 0,
     no_open: Annotated[bool, switch("--no-open", "Do not open a browser.")] = False,
@@ -25,9 +29,9 @@ def serve(
 
     from memento_kit.web.server import Server
 
-    root, server = open_workspace().root, Server(port)
+    server = Server(open_workspace(), port)
     print(server.address, flush=True)
     remark("The board is at that address, for this machine only. Ctrl-C stops it.")
     if not no_open:  # In a thread, because a text-mode browser would not return.
         Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
-    server.run(root, read_only)
+    server.run(read_only)

@@ -3,18 +3,23 @@
 from contextlib import suppress
 
 from memento_kit.errors import MementoError
+from memento_kit.freshness.diffs import diff_since_verified
+from memento_kit.freshness.judge import MOVED
 from memento_kit.governance.roster import open_control
 from memento_kit.memory import notes
+from memento_kit.memory.verify import code_version
 from memento_kit.records.kinds import Kind
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.records.versions import file_version
 from memento_kit.reports.detail import detail, detail_lines
-from memento_kit.text import with_newline
 from memento_kit.web.forms import NOTE_FIELDS
 from memento_kit.web.offers import offered_actions
 from memento_kit.web.pages.controls import control
 from memento_kit.web.pages.page import Page
+from memento_kit.web.pages.plans import evidence_for, evidence_version
+from memento_kit.web.shown import note_as_shown
+from memento_kit.workspace.git import GitError
 
 
 def find_record(store: Store, name: str) -> Record:
@@ -31,35 +36,47 @@ def record(store: Store, name: str) -> Page:
     found = find_record(store, name)
     if found.kind is Kind.CONTROL:
         return control(store, found)
+    offered = offered_actions(store, found)
+    # These are taken before what they stand for is read, so that no later change can slip by.
+    version, also_seen = file_version(store, found), _what_else_is_seen(store, found, offered)
     in_full = detail(store, found)
+    diff = ""
+    if in_full.freshness and in_full.freshness.state in MOVED:
+        diff = diff_since_verified(store.workspace, found, in_full.freshness)
     values = {
         "detail": in_full,
         "detail_lines": detail_lines(in_full),
-        "offered": offered_actions(store, found),
-        "version": file_version(store, found),
+        "diff": diff,
+        "evidence": evidence_for(store, found) if found.kind is Kind.PLAN else [],
+        "offered": offered,
+        "version": version,
+        "also_seen": also_seen,
     }
     return Page("record.html", "/memory", values)
 
 
-def note_as_shown(store: Store, note: Record) -> dict[str, str]:
-    """What the fields of the form that edits a note hold at first."""
-    fields = notes.fields_of(note)
-    return {
-        "title": fields.title or "",
-        "description": fields.description or "",
-        "body": with_newline(store.document(note).body, "\n"),
-        "area": fields.area or "",
-        "look_at": "\n".join(fields.look_at or []),
-        "link": fields.link or "",
-    }
+def _what_else_is_seen(store: Store, found: Record, offered: set[str]) -> str:
+    """The version of a plan's evidence, or of the code that a note would be verified against."""
+    if found.kind is Kind.PLAN:
+        return evidence_version(store, found)
+    with suppress(GitError):  # The page says why its freshness is unknown.
+        return code_version(store, found) if "verify" in offered else ""
+    return ""
 
 
 def new_note() -> Page:
     values = {"record": None, "shown": dict.fromkeys(NOTE_FIELDS, ""), "version": ""}
-    return Page("edit.html", "/memory", values)
+    return Page("edit.html", "/memory", values | {"is_outdated": False})
 
 
-def edit(store: Store, name: str) -> Page:
+def edit(store: Store, name: str, opened_at_version: str | None = None) -> Page:
+    """A browser may load this address again, and put back text that was typed for the old version."""
     note = notes.editable(store, name)
-    shown, version = note_as_shown(store, note), file_version(store, note)
-    return Page("edit.html", "/memory", {"record": note, "shown": shown, "version": version})
+    version = file_version(store, note)
+    values = {
+        "record": note,
+        "shown": note_as_shown(store, note),
+        "version": opened_at_version or version,
+        "is_outdated": opened_at_version not in (None, "", version),
+    }
+    return Page("edit.html", "/memory", values)

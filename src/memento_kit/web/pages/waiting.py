@@ -3,48 +3,69 @@
 from typing import NamedTuple
 
 from memento_kit.memory import inbox, plans
+from memento_kit.records.kinds import Status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.records.versions import file_version
 from memento_kit.web.offers import offered_actions
 from memento_kit.web.pages.page import Page
-
-
-class Evidence(NamedTuple):
-    record: Record
-    body: str
+from memento_kit.web.pages.plans import Evidence, evidence_for, evidence_version
+from memento_kit.web.shown import proposal_as_shown
 
 
 class WaitingPlan(NamedTuple):
-    """A plan, with what the user needs in order to decide on it."""
-
     record: Record
+    version: str
+    evidence_version: str
     body: str
     doubts: list[str]
     evidence: list[Evidence]
     offered: set[str]
-    version: str
 
 
 class WaitingProposal(NamedTuple):
     proposal: inbox.Proposal
     version: str
+    shown: dict[str, str]
+
+
+class WaitingDecision(NamedTuple):
+    record: Record
+    version: str
+    body: str
+
+
+def _proposed_decisions(store: Store) -> list[Record]:
+    """Those that can be agreed to here. An ADR in place, or a pack's, is settled in its own file."""
+    proposed = store.with_status(Status.PROPOSED)
+    return [record for record in proposed if "agree" in offered_actions(store, record)]
+
+
+def how_many(store: Store) -> int:
+    proposals = inbox.waiting_paths(store.workspace)
+    return len(plans.waiting(store)) + len(proposals) + len(_proposed_decisions(store))
 
 
 def waiting(store: Store) -> Page:
     waiting_plans = [
         WaitingPlan(
             plan,
+            file_version(store, plan),
+            evidence_version(store, plan),
             store.body(plan),
             plans.doubts(store, plan),
-            [Evidence(filed, store.body(filed)) for filed in plans.evidence_of(store, plan)],
+            evidence_for(store, plan),
             offered_actions(store, plan),
-            file_version(store, plan),
         )
         for plan in plans.waiting(store)
     ]
     proposals = [
-        WaitingProposal(proposal, file_version(store, proposal.record))
+        WaitingProposal(proposal, file_version(store, proposal.record), proposal_as_shown(proposal))
         for proposal in inbox.waiting(store.workspace)
     ]
-    return Page("waiting.html", "/waiting", {"plans": waiting_plans, "proposals": proposals})
+    decisions = [
+        WaitingDecision(decision, file_version(store, decision), store.body(decision))
+        for decision in _proposed_decisions(store)
+    ]
+    values = {"plans": waiting_plans, "proposals": proposals, "decisions": decisions}
+    return Page("waiting.html", "/waiting", values)
