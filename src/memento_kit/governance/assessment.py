@@ -11,6 +11,7 @@ from memento_kit.governance.control import Control
 from memento_kit.governance.outcomes import COUNTED_OUTCOMES, DRILL_OUTCOMES, RUN_OUTCOMES, Outcome
 from memento_kit.governance.pack_standing import PackStanding
 from memento_kit.governance.periods import period_start, since
+from memento_kit.governance.rules import Rule
 from memento_kit.governance.runs import Run
 from memento_kit.governance.states import RANK, State
 from memento_kit.governance.terms import RunsIn
@@ -53,6 +54,8 @@ class Assessment:
         self.counts = dict.fromkeys((*COUNTED_OUTCOMES, Outcome.BREACH), 0)
         self.last_run = ""  # A day.
         self.last_drill: Run | None = None
+        self.rules_met: list[Rule] = []  # Those of `fails_when` that make it fail.
+        self.drill_failure_stands = False
         self.reasons: dict[State, str] = {}  # Each flag that applies, worst first, and why.
         self.remarks: list[str] = []  # What is worth knowing but is no verdict.
         if runs:
@@ -138,10 +141,12 @@ class Assessment:
         for rule in self.control.rules:
             judgement = rule.judge(self.counts, commits, breaches)
             if judgement.met:
+                self.rules_met.append(rule)
                 failures.append(judgement.figures)
             else:
                 self.remarks.append(judgement.figures)
         if self.last_drill and self._failure_stands(self.last_drill):
+            self.drill_failure_stands = True
             failures.append(f"its drill failed on {self.last_drill.day}")
         return failures
 

@@ -8,10 +8,10 @@ from memento_kit.governance.periods import set_aside_remark
 from memento_kit.governance.places import Places, Presence, places_present
 from memento_kit.governance.precedents import precedents
 from memento_kit.governance.register import assess
-from memento_kit.governance.states import State
 from memento_kit.governance.terms import TERM_KEYS
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
+from memento_kit.reports.remedies import explain_flags
 from memento_kit.text import count, listed
 from memento_kit.workspace.blind_spots import BlindSpot
 from memento_kit.workspace.clock import today
@@ -68,16 +68,9 @@ def after_verdict(store: Store, record: Record) -> str:
     sentences = [f"The next review is on {assessment.review_by}.", *assessment.warnings]
     if was_failing := control.history[-1].text("was_failing"):
         sentences.append(set_aside_remark(was_failing))
-    for state in (State.GONE, State.FAILING):
-        if state in assessment.reasons:
-            sentences.append(f"It is {state}: {assessment.reasons[state]}.")
     if times := control.postponed:
         sentences.append(f"This review has been put off {count(times, 'time')}.")
-    if State.SILENT in assessment.flags:
-        sentences.append(
-            "It stays silent until it runs: see that it is wired, or amend how often it should run."
-        )
-    return " ".join(sentences)
+    return " ".join([*sentences, *explain_flags(assessment)])
 
 
 def what_remains(workspace: Workspace, retired: Control) -> str:

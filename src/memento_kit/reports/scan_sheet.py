@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from memento_kit.governance.scan.found_rule import FoundRule
-from memento_kit.governance.scan.mechanism import Mechanism
+from memento_kit.governance.scan.candidates import Candidate
 from memento_kit.governance.terms import DEFAULT_REVIEW_EVERY
 from memento_kit.importers.control_columns import SCAN_COLUMNS
 from memento_kit.reports.sheets import as_sheet
@@ -14,7 +13,7 @@ _TO_FILL_IN = ("title", "failure_criterion", "review_by", "owner", "broken_by", 
 COLUMNS = (*_TO_FILL_IN, "look_at", "written", "runs_in", *SCAN_COLUMNS)
 
 
-def _cells(found: FoundRule | Mechanism) -> list[Any]:
+def _cells(found: Candidate) -> list[Any]:
     values = found.as_json() | found.known_terms()
     values |= {
         "found_as": found.kind,
@@ -25,5 +24,5 @@ def _cells(found: FoundRule | Mechanism) -> list[Any]:
     return [values.get(column) for column in COLUMNS]
 
 
-def scan_sheet(found: Iterable[FoundRule | Mechanism]) -> str:
+def scan_sheet(found: Iterable[Candidate]) -> str:
     return as_sheet(COLUMNS, map(_cells, found))

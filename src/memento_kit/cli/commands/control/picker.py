@@ -11,11 +11,10 @@ from memento_kit.errors import MementoError
 from memento_kit.governance.backtest.patterns import parse_pattern, seen_in_commits
 from memento_kit.governance.backtest.trial import try_patterns
 from memento_kit.governance.register import assess
-from memento_kit.governance.scan.criteria import drafted_criterion
+from memento_kit.governance.scan.candidates import Candidate, drafted_terms
 from memento_kit.governance.scan.found_rule import FoundRule
 from memento_kit.governance.scan.mechanism import Mechanism
 from memento_kit.governance.states import State
-from memento_kit.governance.terms import DEFAULT_REVIEW_EVERY
 from memento_kit.records.store import Store, checked_title
 from memento_kit.reports.backtests import NO_COMMIT_IN_SCOPE, rule_lines
 from memento_kit.text import one_line, shorten
@@ -32,7 +31,7 @@ _CHOICES = {
 }
 
 
-def pick_and_register(store: Store, offered: Sequence[FoundRule | Mechanism]) -> None:
+def pick_and_register(store: Store, offered: Sequence[Candidate]) -> None:
     """Let the user tick some, and register each with as few questions as it allows."""
     if not offered:
         say("There is nothing to register.")
@@ -43,26 +42,26 @@ def pick_and_register(store: Store, offered: Sequence[FoundRule | Mechanism]) ->
         say("Nothing was ticked, so nothing was registered.")
     for found in (offered[int(index)] for index in ticked):
         say(f"\n{found.title}\n  At: {found.look_at}", hang=4)
-        terms = found.known_terms() | {"review_by": DEFAULT_REVIEW_EVERY}
         if isinstance(found, Mechanism):
-            _save(store, terms | {"failure_criterion": prompts.ask(_ASK_CRITERION)})
-        elif agreed := _agreed_terms(store, found, terms):
+            _save(store, drafted_terms(found, {"failure_criterion": prompts.ask(_ASK_CRITERION)}))
+        elif agreed := _agreed_terms(store, found):
             _save(store, agreed)
 
 
-def _label(found: FoundRule | Mechanism) -> str:
+def _label(found: Candidate) -> str:
     label = f"rule: {found.title}" if isinstance(found, FoundRule) else found.title
     return shorten(label, _LABEL_LIMIT)
 
 
-def _agreed_terms(store: Store, rule: FoundRule, terms: dict[str, Any]) -> dict[str, Any] | None:
+def _agreed_terms(store: Store, rule: FoundRule) -> dict[str, Any] | None:
     """The terms of a rule's control once its author has seen them tried, or None to leave it out."""
     say(f"  Says: {shorten(one_line(rule.text), _LONGEST_TEXT)}", hang=4)
+    terms = rule.known_terms()
     if not terms["broken_by"]:
         terms["broken_by"] = _ask_patterns([])
     _try(store, terms)
     while True:
-        proposed = drafted_criterion(terms["broken_by"]) | terms
+        proposed = drafted_terms(rule, terms)
         if "failure_criterion" not in proposed:
             return proposed | {"failure_criterion": prompts.ask(_ASK_CRITERION)}
         say(f"  Fails if: {proposed['failure_criterion']}", hang=4)
