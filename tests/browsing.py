@@ -29,6 +29,8 @@ def press(page, button):
 
 def fill(form, fields):
     for name, value in fields.items():
+        for folded in form.locator(f"details.group:not([open]):has([name={name}])").all():
+            folded.locator("summary").click()
         form.locator(f"[name={name}]").fill(value)
 
 
@@ -36,10 +38,10 @@ def submit(page, action, **fields):
     """Unfold the form for `action`, fill it in and send it."""
     folded = page.locator("details", has=page.locator(f"form[action='/do/{action}']"))
     if folded.get_attribute("open") is None:
-        folded.locator("summary").click()
+        folded.locator("summary").first.click()
     fill(folded, fields)
     with page.expect_navigation():
-        folded.get_by_role("button").click()
+        folded.get_by_role("button").last.click()
 
 
 def add_note(page, kind="", **fields):

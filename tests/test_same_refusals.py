@@ -32,6 +32,7 @@ BAD_TERMS = [
     ("review_by", "2027-02-30", "not a date"),
     ("fails_when", "mises > 1", "not a known metric"),
     ("expect_run_every", "often", "not a span of time"),
+    ("broken_by", "adds print", "does not say what breaks a rule"),
     ("blocks_on", "0", "not a failing exit code"),
 ]
 
@@ -110,6 +111,11 @@ def control_by_board(project, key, value):
     return post(project, "amend", "C-001", {"reason": "R", key: value})
 
 
+def control_by_register_form(project, key, value):
+    good = {"name": "", "title": "T", "failure_criterion": "C", "review_by": "30d"}
+    return post(project, "register", "C-001", good | {key: value})
+
+
 def control_by_import(project, key, value):
     good = {"title": "Good", "failure_criterion": "C", "review_by": "2027-03-01"}
     register = project.root.parent / "register.csv"
@@ -130,7 +136,8 @@ INTERFACES = {
     note_by_import: (BAD_NOTE_FIELDS, ("superseded",)),
     control_by_add: (BAD_TERMS, ()),
     control_by_amend: (BAD_TERMS, ()),
-    control_by_board: (BAD_TERMS, ("../../x", "0")),
+    control_by_board: (BAD_TERMS, ()),
+    control_by_register_form: (BAD_TERMS, ()),
     control_by_import: (BAD_TERMS, ()),
 }
 CASES = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from memento_kit.governance.backtest.result import Backtest
 from memento_kit.governance.control import Control
 from memento_kit.governance.enforcement.reach import blind_spots
 from memento_kit.governance.periods import set_aside_remark
@@ -11,6 +12,7 @@ from memento_kit.governance.register import assess
 from memento_kit.governance.terms import TERM_KEYS
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
+from memento_kit.reports.backtests import NO_COMMIT_IN_SCOPE
 from memento_kit.reports.remedies import explain_flags
 from memento_kit.text import count, listed
 from memento_kit.workspace.blind_spots import BlindSpot
@@ -43,6 +45,11 @@ def remarks_on_terms(store: Store, control: Control, changed: Collection[str]) -
     if "enforcement" in changed or "broken_by" in changed:
         remarks += where_it_cannot_act(store, control)
     return remarks
+
+
+def remarks_on_backtest(backtest: Backtest) -> list[str]:
+    """What suggests that the patterns just tried are not what their author meant."""
+    return [] if backtest.counted.commits else [NO_COMMIT_IN_SCOPE]
 
 
 def where_it_cannot_act(store: Store, control: Control) -> list[str]:

@@ -1,11 +1,10 @@
 """What each form does. These only translate a form into the call that the command line makes."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from memento_kit.errors import MementoError
 from memento_kit.governance import verdicts
-from memento_kit.governance.control import Control
 from memento_kit.memory import inbox, lifecycle, notes, plans
 from memento_kit.memory.note_fields import NoteFields
 from memento_kit.memory.verify import verify_as_seen
@@ -13,7 +12,7 @@ from memento_kit.records.kinds import Status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.records.versions import refuse_if_changed
-from memento_kit.reports.control_remarks import after_verdict, remarks_on_terms
+from memento_kit.reports.control_remarks import after_verdict
 from memento_kit.reports.note_remarks import (
     closing_remarks,
     duplicate_remarks,
@@ -22,16 +21,12 @@ from memento_kit.reports.note_remarks import (
 )
 from memento_kit.reports.stale_remarks import stale_remarks
 from memento_kit.text import newline_of, with_newline
+from memento_kit.web import control_actions
 from memento_kit.web.forms import Form
-from memento_kit.web.pages.controls import terms_as_shown
 from memento_kit.web.pages.plans import evidence_version
 from memento_kit.web.pages.records import find_record
+from memento_kit.web.result import Result
 from memento_kit.web.shown import note_as_shown, proposal_as_shown
-
-
-class Result(NamedTuple):
-    record: Record | None  # None if nothing is left to show.
-    remarks: Sequence[str] = ()
 
 
 def _note_fields(store: Store, typed: Mapping[str, str]) -> NoteFields:
@@ -105,21 +100,6 @@ def _postpone(store: Store, form: Form) -> Result:
     return Result(postponed, [after_verdict(store, postponed)])
 
 
-def _amend(store: Store, form: Form) -> Result:
-    control = Control(store.get(form.name))
-    shown = terms_as_shown(control)
-    # A faulty term is sent even if untouched, so that the refusal names its field.
-    faulty = {
-        defect.key: form.text(defect.key) for defect in control.defects if defect.key in shown
-    }
-    terms = faulty | form.changes(shown)
-    amended = verdicts.amend(
-        store, form.name, form.text("reason"), terms, typed_in=store.workspace.root
-    )
-    remarks = remarks_on_terms(store, Control(amended), changed=terms)
-    return Result(amended, [*remarks, after_verdict(store, amended)])
-
-
 def _retire(store: Store, form: Form) -> Result:
     """The page of a retired control already says what remains of it."""
     reason, lesson = form.text("reason"), form.text("lesson")
@@ -177,9 +157,11 @@ ACTIONS = {
     "archive": FormAction("Archived.", _archive),
     "reopen": FormAction("Restored.", _reopen),
     "remove": FormAction("Removed.", _remove),
+    "register": FormAction("Registered.", control_actions.register, find_subject=None),
     "keep": FormAction("Kept.", _keep),
     "postpone": FormAction("Postponed.", _postpone),
-    "amend": FormAction("Amended.", _amend),
+    "amend": FormAction("Amended.", control_actions.amend),
+    "record-edit": FormAction("The edit is recorded.", control_actions.record_edit),
     "retire": FormAction("Retired.", _retire),
     "approve-plan": FormAction("The plan is approved.", _approve_plan),
     "accept-plan": FormAction("The work is accepted.", _accept_plan),

@@ -13,17 +13,19 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from memento_kit.errors import MementoError
+from memento_kit.governance.term_checks import ESSENTIAL_TERMS
 from memento_kit.records.kinds import NOTE_KINDS, Status
 from memento_kit.records.store import Store
 from memento_kit.records.versions import EditConflict, file_version
 from memento_kit.reports.formats.html import environment
 from memento_kit.web.actions import ACTIONS, perform
 from memento_kit.web.conflicts import changed_meanwhile
-from memento_kit.web.forms import FIELDS_BY_ACTION, NO_FORM, Form, read_form
+from memento_kit.web.control_actions import try_out
+from memento_kit.web.forms import FIELDS_BY_ACTION, NO_FORM, TERM_GROUPS, Form, read_form
 from memento_kit.web.markup import Linker, web_link
 from memento_kit.web.messages import NO_MESSAGE, Message, Messages, Outcome, SentForms
 from memento_kit.web.note_list import WatchingNotes, read_list_query
-from memento_kit.web.pages import controls, memory, records, waiting
+from memento_kit.web.pages import controls, memory, records, register, scan, waiting
 from memento_kit.web.pages.origin import origin_of
 from memento_kit.web.pages.page import TROUBLE, Page
 from memento_kit.workspace.files import RECORD_LIMIT
@@ -48,6 +50,8 @@ class Board:
             web_link=web_link,
             changed_meanwhile=changed_meanwhile,
             FIELDS_BY_ACTION=FIELDS_BY_ACTION,
+            ESSENTIAL_TERMS=ESSENTIAL_TERMS,
+            TERM_GROUPS=TERM_GROUPS,
             NOTE_KINDS=NOTE_KINDS,
             Status=Status,
         )
@@ -55,6 +59,10 @@ class Board:
     def routes(self) -> list[Route]:
         views: dict[str, View] = {
             "/": lambda store, _: controls.controls(store),
+            "/scan": lambda store, _: scan.scan(store),
+            "/register": lambda store, request: register.register(
+                store, request.query_params.get("found", "")
+            ),
             "/memory": self._memory,
             "/waiting": lambda store, _: waiting.waiting(store),
             "/new": lambda store, _: records.new_note(),
@@ -110,6 +118,8 @@ class Board:
         store = None
         try:
             store = self._open_store()
+            if form.is_a_trial:
+                return self._tried(store, form)
             outcome = self._repeated(store, form) or self._performed(store, form)
         except (MementoError, OSError) as error:
             is_conflict = isinstance(error, EditConflict)
@@ -118,6 +128,12 @@ class Board:
             return self._render(store, page, status, error, form)
         key = self._messages.save(outcome.message)
         return RedirectResponse(f"{outcome.address}?message={key}", HTTPStatus.SEE_OTHER)
+
+    def _tried(self, store: Store, form: Form) -> Response:
+        """The form as it was sent, with what history says of its patterns."""
+        trial, page = try_out(store, form), origin_of(store, form)
+        page = page._replace(values=page.values | {"trial": trial})
+        return self._render(store, page, refused=form)
 
     def _performed(self, store: Store, form: Form) -> Outcome:
         record, remarks = perform(store, form)
@@ -159,6 +175,7 @@ class Board:
             "edit_conflict": isinstance(error, EditConflict),
             "refused": refused,
             "message": message,
+            "trial": None,
             "once": secrets.token_hex(8),
             "refilled_forms": [],  # The templates note here that the refused form is on the page.
         }

@@ -6,12 +6,16 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import parse_qsl
 
+from memento_kit.governance.term_checks import ESSENTIAL_TERMS
+from memento_kit.governance.terms import DEFAULT_REVIEW_EVERY, Enforcement, RunsIn
+
 
 class Field(NamedTuple):
     label: str
     advice: str = ""  # Shown in brackets after the label.
     required: bool = False
     rows: int = 0  # With any, it is a text area.
+    options: tuple[str, ...] = ()  # With any, it is a list to choose from.
 
 
 NOTE_FIELDS = {
@@ -24,13 +28,34 @@ NOTE_FIELDS = {
 }
 TERM_FIELDS = {
     "title": Field("Title"),
-    "failure_criterion": Field("Failure criterion"),
-    "review_by": Field("Review by"),
-    "review_every": Field("Review every"),
+    "failure_criterion": Field("Failure criterion", "what you would see if it were not working"),
+    "review_by": Field("Review by", "a date, or 90d"),
+    "look_at": Field("Lives in", "one a line: a path, path#heading or path::its words", rows=2),
+    "enforcement": Field("Enforcement", options=tuple(Enforcement)),
+    "written": Field("Written on", "empty for the day that git shows"),
+    "broken_by": Field("Broken by", r"one a line, such as: adds /print\(/ in src/**/*.py", rows=2),
+    "fails_when": Field("Fails when", "one a line, such as: block_rate < 1% after 50 runs", rows=2),
+    "expect_run_every": Field("Expect a run every", "such as 14d; it is silent without one"),
+    "runs_in": Field("Runs in", "local unless set", options=tuple(RunsIn)),
+    "blocks_on": Field("Exit codes that block", "one a line; any other is an error", rows=2),
     "owner": Field("Owner"),
-    "fails_when": Field("Fails when", "such as: block_rate < 1% after 50 runs"),
-    "expect_run_every": Field("Expect a run every"),
+    "review_every": Field("Review every", f"{DEFAULT_REVIEW_EVERY} unless set"),
+    "review_when": Field("Review when", "an event that calls for an early review"),
+    "drill_blocks": Field("Must refuse", "a command; only memento control drill runs it", rows=2),
+    "drill_passes": Field("Must allow", "a command", rows=2),
+    "area": Field("Area", "a folder or label"),
+    "description": Field("Description", "one line"),
 }
+# The fields that stand folded below the essential terms.
+TERM_GROUPS = {
+    "Where it lives, and what breaks it": ("look_at", "enforcement", "written", "broken_by"),
+    "When it is failing or silent": ("fails_when", "expect_run_every", "runs_in", "blocks_on"),
+    "Its owner and later reviews": ("owner", "review_every", "review_when"),
+    "Its drill": ("drill_blocks", "drill_passes"),
+    "Its area, description and text": ("area", "description", "body"),
+}
+_CONTROL_FIELDS = TERM_FIELDS | {"body": Field("Text", "Markdown", rows=6)}
+_REQUIRED_TERMS = {key: TERM_FIELDS[key]._replace(required=True) for key in ESSENTIAL_TERMS}
 FIELDS_BY_ACTION = {
     "add": {"kind": Field("Kind")} | NOTE_FIELDS,
     "edit": NOTE_FIELDS,
@@ -48,7 +73,9 @@ FIELDS_BY_ACTION = {
         "until": Field("Until", "a date, or 30d", required=True),
         "reason": Field("Why put it off?", required=True),
     },
-    "amend": TERM_FIELDS | {"reason": Field("Why does it change?", required=True)},
+    "register": _CONTROL_FIELDS | _REQUIRED_TERMS,
+    "amend": _CONTROL_FIELDS | {"reason": Field("Why does it change?", required=True)},
+    "record-edit": {"reason": Field("Why was it changed?", required=True)},
     "retire": {
         "reason": Field("Why retire it?", required=True),
         "lesson": Field("What is the lesson?", required=True, rows=2),
@@ -59,7 +86,7 @@ FIELDS_BY_ACTION = {
     "approve-proposal": {"kind": Field("Save as")} | NOTE_FIELDS,
 }
 # What a form carries unseen: its record, its page, and what that page showed.
-_HIDDEN_KEYS = ("name", "view", "once", "seen", "shown", "also_seen")
+_HIDDEN_KEYS = ("name", "view", "once", "seen", "shown", "also_seen", "try")
 
 
 class Form(NamedTuple):
@@ -76,6 +103,11 @@ class Form(NamedTuple):
     @property
     def is_from_waiting_page(self) -> bool:
         return self.text("view") == "/waiting"
+
+    @property
+    def is_a_trial(self) -> bool:
+        """Whether it was sent to try a control's patterns, and not to be saved."""
+        return "try" in self.typed
 
     def text(self, key: str) -> str:
         return self.typed.get(key, "")

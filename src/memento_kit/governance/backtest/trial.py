@@ -17,6 +17,9 @@ from memento_kit.records.store import Store
 from memento_kit.workspace.clock import today
 from memento_kit.workspace.progress import Progress
 
+# The terms that a trial reads. All but the patterns only find and date the rule.
+TRIAL_TERMS = ("broken_by", "written", "look_at", "title")
+
 
 class Trial(NamedTuple):
     control: Control | None

@@ -1,5 +1,7 @@
 """The front page, and the page of one control."""
 
+from typing import NamedTuple
+
 from memento_kit.governance.control import Control
 from memento_kit.governance.register import assess
 from memento_kit.governance.verdicts import allowed_verdicts
@@ -7,11 +9,20 @@ from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.records.versions import file_version
 from memento_kit.reports.control_remarks import what_remains
+from memento_kit.reports.lines import Line
+from memento_kit.reports.remedies import remedies
 from memento_kit.reports.report import Report
 from memento_kit.reports.review_evidence import review_evidence
 from memento_kit.web.forms import TERM_FIELDS
 from memento_kit.web.pages.page import Page
+from memento_kit.web.terms import control_as_shown, term_as_text, terms_as_shown
 from memento_kit.workspace.clock import today
+
+
+class HandEdit(NamedTuple):
+    label: str
+    recorded: str
+    present: str
 
 
 def controls(store: Store) -> Page:
@@ -25,7 +36,10 @@ def control(store: Store, found: Record) -> Page:
         "assessment": assessment,
         "body": store.body(found),
         "review_evidence": review_evidence(store, assessment),
-        "terms": terms_as_shown(judged),
+        "shown": control_as_shown(store, judged),
+        "terms": _labelled_terms(judged),
+        "hand_edits": _hand_edits(judged),
+        "remedies": remedies(assessment),
         "remains": what_remains(store.workspace, judged) if judged.retired else "",
         "offered": allowed_verdicts(judged),
         "version": file_version(store, found),
@@ -33,6 +47,20 @@ def control(store: Store, found: Record) -> Page:
     return Page("control.html", "/", values)
 
 
-def terms_as_shown(control: Control) -> dict[str, str]:
-    """What the fields of the form that amends a control hold at first."""
-    return {key: control.record.text(key) for key in TERM_FIELDS}
+def _labelled_terms(control: Control) -> list[Line]:
+    """None are known of a file that cannot be read."""
+    if control.record.problem:
+        return []
+    return [Line(TERM_FIELDS[key].label, text) for key, text in terms_as_shown(control).items()]
+
+
+def _hand_edits(control: Control) -> list[HandEdit]:
+    present = terms_as_shown(control)
+    edits = []
+    for key in control.altered:
+        if key == "status":
+            edits.append(HandEdit("Status", control.recorded.status, control.terms.status))
+        else:
+            recorded = term_as_text(key, control.recorded.stored(key))
+            edits.append(HandEdit(TERM_FIELDS[key].label, recorded, present[key]))
+    return edits

@@ -5,6 +5,7 @@ from memento_kit.records.store import Store
 from memento_kit.web.forms import Form
 from memento_kit.web.pages.page import TROUBLE, Page
 from memento_kit.web.pages.records import edit, new_note, record
+from memento_kit.web.pages.register import register
 from memento_kit.web.pages.waiting import waiting
 
 
@@ -13,6 +14,8 @@ def origin_of(store: Store, form: Form) -> Page:
     try:
         if form.action == "add":
             return new_note()
+        if form.action == "register":
+            return register(store, form.name)
         if form.action == "edit":
             return edit(store, form.name)
         if form.is_from_waiting_page:

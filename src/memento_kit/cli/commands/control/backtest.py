@@ -10,12 +10,12 @@ from memento_kit.cli.options import Json, id_argument, open_store
 from memento_kit.cli.output import progress, remark, say, show_json
 from memento_kit.governance.backtest.trial import Trial, try_every_control, try_patterns
 from memento_kit.reports.backtests import (
-    NO_COMMIT_IN_SCOPE,
     NOT_PROOF,
     backtest_json,
     cost_of,
     rule_lines,
 )
+from memento_kit.reports.control_remarks import remarks_on_backtest
 
 
 def backtest(
@@ -55,6 +55,6 @@ def _show(trial: Trial) -> None:
         say(f"{trial.control.id}  {trial.control.record.title}", stress=trial.control.id, hang=4)
     for label, text in rule_lines(trial.patterns, trial.backtest, trial.rule):
         say(f"  {label}: {text}", hang=4)
-    if not trial.backtest.counted.commits:
-        remark(NO_COMMIT_IN_SCOPE)
+    for text in remarks_on_backtest(trial.backtest):
+        remark(text)
     say()

@@ -16,7 +16,8 @@ from memento_kit.governance.scan.found_rule import FoundRule
 from memento_kit.governance.scan.mechanism import Mechanism
 from memento_kit.governance.states import State
 from memento_kit.records.store import Store, checked_title
-from memento_kit.reports.backtests import NO_COMMIT_IN_SCOPE, rule_lines
+from memento_kit.reports.backtests import rule_lines
+from memento_kit.reports.control_remarks import remarks_on_backtest
 from memento_kit.text import one_line, shorten
 from memento_kit.workspace.clock import today, typed_date
 
@@ -113,8 +114,8 @@ def _try(store: Store, terms: dict[str, Any]) -> None:
             complain(error)
     for label, text in rule_lines(patterns, backtest, None):
         say(f"  {label}: {text}", hang=4)
-    if backtest and not backtest.counted.commits:
-        say(f"  {NO_COMMIT_IN_SCOPE}")
+    for text in remarks_on_backtest(backtest) if backtest else []:
+        say(f"  {text}")
     if patterns and not seen_in_commits(patterns):
         say("  History cannot show a command. The shell hook counts it, at rung 3.")
 

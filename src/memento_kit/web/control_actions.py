@@ -1,0 +1,66 @@
+"""What the forms that give a control's terms do."""
+
+from typing import Any
+
+from memento_kit.governance import verdicts
+from memento_kit.governance.backtest.trial import TRIAL_TERMS, try_patterns
+from memento_kit.governance.control import Control
+from memento_kit.records.store import Store
+from memento_kit.records.versions import refuse_if_changed
+from memento_kit.reports.backtests import NOT_PROOF, rule_lines
+from memento_kit.reports.control_remarks import (
+    after_verdict,
+    remarks_on_backtest,
+    remarks_on_new_control,
+    remarks_on_terms,
+)
+from memento_kit.text import newline_of, with_newline
+from memento_kit.web.forms import Form
+from memento_kit.web.result import Result
+from memento_kit.web.terms import control_as_shown, typed_terms
+
+
+def register(store: Store, form: Form) -> Result:
+    terms, root = typed_terms(form.typed), store.workspace.root
+    record = verdicts.add_control(store, terms, form.text("body"), typed_in=root)
+    where_it_stands = f"It is {record.id}, to be reviewed by {record.text('review_by')}."
+    return Result(record, [where_it_stands, *remarks_on_new_control(store, record)])
+
+
+def amend(store: Store, form: Form) -> Result:
+    control = Control(store.get(form.name))
+    shown = control_as_shown(store, control)
+    # A faulty term is sent even if untouched, so that the refusal names its field.
+    faulty = {
+        defect.key: form.text(defect.key) for defect in control.defects if defect.key in shown
+    }
+    changes = faulty | form.changes(shown)
+    terms, body = typed_terms(changes), changes.get("body")
+    if body:
+        body = with_newline(body, newline_of(store.text(control.record)))
+    root = store.workspace.root
+    amended = verdicts.amend(store, form.name, form.text("reason"), terms, body, typed_in=root)
+    remarks = remarks_on_terms(store, Control(amended), changed=terms)
+    return Result(amended, [*remarks, after_verdict(store, amended)])
+
+
+def record_edit(store: Store, form: Form) -> Result:
+    amended = verdicts.amend(store, form.name, form.text("reason"), {})
+    return Result(amended, [after_verdict(store, amended)])
+
+
+def try_out(store: Store, form: Form) -> dict[str, Any]:
+    """What history says of a form's patterns, as values for its page. Nothing is saved."""
+    name = form.name if form.action == "amend" else None
+    if name:
+        # The form comes back over the present file, so its user must first see what changed.
+        refuse_if_changed(store, store.get(name), form.text("seen"))
+    typed = {key: form.text(key) for key in TRIAL_TERMS}
+    if not typed["title"].strip():  # A title only helps to find the rule, so it can wait.
+        del typed["title"]
+    trial = try_patterns(store, name, typed_terms(typed), typed_in=store.workspace.root)
+    return {
+        "lines": rule_lines(trial.patterns, trial.backtest, trial.rule),
+        "warnings": remarks_on_backtest(trial.backtest),
+        "caveat": NOT_PROOF,
+    }
