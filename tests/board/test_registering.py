@@ -53,7 +53,8 @@ def test_three_fields_and_enter_register_a_control(project, page):
         page.keyboard.press("Enter")
     confirmation = "Registered. It is C-005, to be reviewed by 2027-02-09."
     expect(page.get_by_role("status")).to_have_text(confirmation)
-    assert project.control("C-005")["state"] == "ok"
+    by_command = project.store().get(project.add_control()["id"])
+    assert project.store().get("C-005").fields.keys() == by_command.fields.keys()
 
 
 def test_every_term_is_saved_and_no_drill_is_run(project, page):

@@ -21,7 +21,9 @@ from memento_kit.web.terms import control_as_shown, typed_terms
 
 
 def register(store: Store, form: Form) -> Result:
-    terms, root = typed_terms(form.typed), store.workspace.root
+    # An empty field is like a flag that was left out, and writes no key.
+    filled = {key: text for key, text in form.typed.items() if text.strip()}
+    terms, root = typed_terms(filled), store.workspace.root
     record = verdicts.add_control(store, terms, form.text("body"), typed_in=root)
     where_it_stands = f"It is {record.id}, to be reviewed by {record.text('review_by')}."
     return Result(record, [where_it_stands, *remarks_on_new_control(store, record)])

@@ -35,7 +35,7 @@ TERM_FIELDS = {
     "written": Field("Written on", "empty for the day that git shows"),
     "broken_by": Field("Broken by", r"one a line, such as: adds /print\(/ in src/**/*.py", rows=2),
     "fails_when": Field("Fails when", "one a line, such as: block_rate < 1% after 50 runs", rows=2),
-    "expect_run_every": Field("Expect a run every", "such as 14d; it is silent without one"),
+    "expect_run_every": Field("Expect a run every", "a span, such as 14d"),
     "runs_in": Field("Runs in", "local unless set", options=tuple(RunsIn)),
     "blocks_on": Field("Exit codes that block", "one a line; any other is an error", rows=2),
     "owner": Field("Owner"),
