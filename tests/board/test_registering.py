@@ -139,6 +139,8 @@ def test_trying_shows_the_breaches_writes_nothing_and_keeps_what_was_typed(proje
 )
 def test_a_pattern_that_can_show_nothing_is_told_so(page, pattern, role, text):
     page.goto("/register")
+    fill(page, {"broken_by": PRINTS})
+    press(page, "Try the patterns")
     fill(page, {"broken_by": pattern})
     press(page, "Try the patterns")
     expect(page.get_by_role(role)).to_contain_text(text)
