@@ -26,6 +26,17 @@ from workspaces import WORDS, commit, repository, write
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 QUERY = WORDS[200]
+BOARD_PAGES = (
+    "/",
+    "/memory",
+    f"/memory?q={QUERY}",
+    f"/memory?q={WORDS[0]}",  # The commonest word, which over half of the notes hold.
+    "/memory?freshness=stale",
+    "/records/D-001",
+    "/waiting",
+    "/brief",
+    f"/brief?task={QUERY}&paths={workspaces.source_file(7)}",
+)
 PEERS = {
     "mulch": (
         ["init", "add core"],
@@ -81,15 +92,26 @@ def board(root):
         text=True,
     ) as server:
         base, token = server.stdout.readline().strip().split("/?")
-        for page in ("/?", "/memory?", f"/memory?q={QUERY}&", "/records/D-001?", "/waiting?"):
+        opener, numbers = urllib.request.build_opener(urllib.request.ProxyHandler({})), count()
+
+        def milliseconds(page, changing=None):
+            """The median of ten requests. Before each, a line is added to the file `changing`."""
             timings = []
             for _ in range(10):
+                if changing:
+                    write(changing, f"{changing.read_text()}x{next(numbers)} = 0\n")
                 start = time.perf_counter()
-                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                    base + page + token
-                ).read()
+                opener.open(f"{base}{page}{'&' if '?' in page else '?'}{token}").read()
                 timings.append(time.perf_counter() - start)
-            print(f"| board {page[:-1]} | {median(timings) * 1000:.0f} | | |", flush=True)
+            return f"{median(timings) * 1000:.0f}"
+
+        watched = root / workspaces.source_file(7)
+        for page in BOARD_PAGES:
+            print(f"| board {page} | {milliseconds(page)} | | |", flush=True)
+        for page in BOARD_PAGES:
+            print(f"| board {page}, code changed | {milliseconds(page, watched)} | | |", flush=True)
+        note = next(root.glob("memento/**/D-001-*.md"))
+        print(f"| board /memory, a note changed | {milliseconds('/memory', note)} | | |")
         server.terminate()
 
 

@@ -12,7 +12,7 @@ from memento_kit.mentions import mentioned_paths
 from memento_kit.records.ids import ids_cited_in
 from memento_kit.records.index import index_line
 from memento_kit.records.kinds import CHARTER, NOTE_KINDS
-from memento_kit.records.record import Record
+from memento_kit.records.record import Record, readable_date
 from memento_kit.records.selection import STANDING_NOTES, Selection
 from memento_kit.records.store import Store
 from memento_kit.search.matches import ASKED_FOR, UNASKED, clearing, word_scores
@@ -108,7 +108,7 @@ class Chooser:
             yield from map(Choice, sorted(store.standing_notes(), key=self._weight, reverse=True))
 
     def _weight(self, note: Record) -> tuple[float, int, str]:
-        return self._scores.get(note.path, 0), note.kind.traits.weight, note.date
+        return self._scores.get(note.path, 0), note.kind.traits.weight, readable_date(note.date)
 
     def _is_small(self) -> bool:
         if self.total * _SHORTEST_INDEX_LINE >= _SMALL_INDEX:

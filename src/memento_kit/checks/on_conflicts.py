@@ -23,7 +23,7 @@ def conflicts_outside_records(store: Store) -> Iterator[Finding]:
     paths = {*installed_files(workspace), *_texts_in_our_folders(workspace)}
     # No other check reads the text of a pack's note, and a merge here can leave markers in one.
     pack_notes = {note.path for note in store.read_only() if note.pack and not note.problem}
-    checked_as_records = set(store.paths_newest_first(EVERY_RECORD)) - pack_notes
+    checked_as_records = {outline.path for outline in store.outlines(EVERY_RECORD)} - pack_notes
     for path in sorted(paths - checked_as_records):
         with suppress(MementoError, OSError):
             yield from conflict_in(path, current_text(workspace, path) or "")

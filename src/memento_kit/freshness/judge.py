@@ -64,6 +64,15 @@ def unjudged(found: Iterable[NoteFreshness]) -> list[BlindSpot]:
     ]
 
 
+def follows_from_content(note: Record, found: NoteFreshness) -> bool:
+    """Whether `found` holds for as long as the note and the files that it watches stay the same.
+
+    With no fingerprint, git's history counts too. What was unverified may be told next time.
+    """
+    has_fingerprints = all(stored.startswith(f"{BY_TEXT}:") for stored in note.watches.values())
+    return has_fingerprints and Freshness.UNVERIFIED not in found.targets.values()
+
+
 def survey(store: Store) -> Iterator[tuple[Record, NoteFreshness]]:
     """Each standing note that names code, with its freshness, a few at a time to spare memory."""
     judge, notes = _Judge(Tree(store.workspace), math.inf), store.notes_watching_code()

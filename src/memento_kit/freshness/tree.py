@@ -119,7 +119,8 @@ class Tree:
                 index=index,
             )
             outer = [name for name in names if name.startswith("../")]
-            lines = git_paths(root, "ls-files", "--stage", "--", ".", *outer, index=index)
+            places = names if len(names) <= _MOST_PATHSPECS else [".", *outer]
+            lines = git_paths(root, "ls-files", "--stage", "--", *places, index=index)
         hashed = dict(map(_staged_entry, lines))
         for name in names:
             blobs[name] = hashed.get(name, "")

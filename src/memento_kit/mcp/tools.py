@@ -11,8 +11,9 @@ from memento_kit.errors import in_field
 from memento_kit.frontmatter.read import as_list
 from memento_kit.memory.related_notes import NoteFinder, typed_paths
 from memento_kit.memory.stale_marks import StaleMarks
+from memento_kit.records.newest import newest
 from memento_kit.records.record import Record
-from memento_kit.records.selection import Scope, Selection, kinds_named, newest
+from memento_kit.records.selection import Scope, Selection, kinds_named
 from memento_kit.records.store import Store
 from memento_kit.reports.control_json import control_json
 from memento_kit.reports.detail import Detail, detail, detail_lines
@@ -148,7 +149,7 @@ def list_records(kind: str = "", status: str = "", area: str = "", limit: int = 
     selection = Selection(kinds_named([kind]), status, area, Scope.STANDING)
     store = Store(open_workspace())
     records = store.select(selection)
-    shown = newest(records, max(limit, 1))
+    shown = newest(store.workspace, records, max(limit, 1))
     return _records_json(store, [(record, {}) for record in shown], len(records))
 
 

@@ -13,7 +13,7 @@ from memento_kit.memory.error_text.words import (
 from memento_kit.records.cache import placeholders
 from memento_kit.records.derived import DerivedTable
 from memento_kit.records.kinds import Kind
-from memento_kit.records.record import COLUMNS, Record
+from memento_kit.records.record import COLUMNS, Record, readable_date
 from memento_kit.records.store import Store
 
 _KNOWN_ERRORS = DerivedTable(
@@ -109,7 +109,13 @@ def _best_first(db: sqlite3.Connection, errors: list[_KnownError]) -> list[Recor
 
     def merit(match: tuple[_KnownError, Record]) -> tuple[bool, int, str, int, str]:
         error, note = match
-        return not error.is_quoted, len(error.words), note.date, len(note.id), note.id
+        return (
+            not error.is_quoted,
+            len(error.words),
+            readable_date(note.date),
+            len(note.id),
+            note.id,
+        )
 
     notes = {note.path: note for _, note in sorted(found, key=merit, reverse=True)}
     return list(notes.values())

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from memento_kit.errors import MementoError
@@ -20,7 +21,7 @@ from memento_kit.records.mentions import (
     notes_naming,
     notes_naming_below,
 )
-from memento_kit.records.record import Record
+from memento_kit.records.record import Record, readable_date
 from memento_kit.records.selection import STANDING_NOTES
 from memento_kit.records.store import Store
 from memento_kit.records.targets import split_target
@@ -50,10 +51,13 @@ class RelatedNote(NamedTuple):
     place: str  # The file, folder or name through which it does.
 
 
-def typed_paths(workspace: Workspace, typed: Sequence[str]) -> list[str]:
+def typed_paths(
+    workspace: Workspace, typed: Sequence[str], typed_in: Path | None = None
+) -> list[str]:
     """The files and folders that someone asks about. `file::name` stands for its file."""
-    targets = (as_target(workspace, text) for text in separate_paths(workspace, typed))
-    return [workspace.relative(split_target(target).path) for target in targets]
+    texts = separate_paths(workspace, typed, typed_in)
+    targets = (as_target(workspace, text, typed_in) for text in texts)
+    return [workspace.relative(split_target(target).path, typed_in) for target in targets]
 
 
 class NoteFinder:
@@ -80,7 +84,9 @@ class NoteFinder:
             mentions = self._mentioning(names, folders)
             found += [RelatedNote(note, Relation.MENTIONS, place) for place, note in mentions]
             found += self._committed_with(set(names), folders)
-        found.sort(key=lambda related: (related.note.date, related.note.id), reverse=True)
+        found.sort(
+            key=lambda related: (readable_date(related.note.date), related.note.id), reverse=True
+        )
         closest_first = list(Relation)
         by_path: dict[str, RelatedNote] = {}
         for related in sorted(found, key=lambda related: closest_first.index(related.because)):

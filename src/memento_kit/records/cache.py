@@ -22,6 +22,7 @@ from memento_kit.workspace import files
 from memento_kit.workspace.root import Workspace
 
 T = TypeVar("T")
+VALUES_AT_ONCE = 500  # Older SQLite binds at most 999.
 # Raise the last number when the tables, or what is read into them, change within a version.
 _FILE = f"cache/records-{__version__}-11.sqlite"
 _SCHEMA = """

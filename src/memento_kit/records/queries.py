@@ -8,10 +8,10 @@ from typing import Any
 
 from memento_kit.adrs.names import typed_adr_id
 from memento_kit.errors import MementoError, nearest
-from memento_kit.records.cache import Cache
+from memento_kit.records.cache import VALUES_AT_ONCE, Cache, placeholders
 from memento_kit.records.ids import normal_id
 from memento_kit.records.kinds import CONTROLS, NOTE_KINDS, Kind, Status
-from memento_kit.records.record import COLUMNS, Record
+from memento_kit.records.record import COLUMNS, Outline, Record
 from memento_kit.records.selection import (
     EVERY_RECORD,
     IS_OURS,
@@ -74,11 +74,13 @@ class Queries:
         condition = selection.condition()
         return self._in_batches(condition.sql, *condition.values)
 
-    def paths_newest_first(self, selection: Selection) -> list[str]:
+    def outlines(self, selection: Selection) -> list[Outline]:
+        """The selected records in no set order."""
         condition = selection.condition()
-        order = "date DESC, length(id) DESC, id DESC"
-        sql = f"SELECT path FROM records WHERE {condition.sql} ORDER BY {order}"
-        return self._column(sql, *condition.values)
+        columns = "path, id, kind, date, coalesce(nullif(source_file, ''), path)"
+        sql = f"SELECT {columns} FROM records WHERE {condition.sql}"
+        rows = self._rows(sql, *condition.values)
+        return list(map(Outline._make, rows))
 
     def records(self, *kinds: Kind, standing: bool = False) -> list[Record]:
         """The records of these kinds, or of every kind."""
@@ -125,7 +127,30 @@ class Queries:
 
     def at_paths(self, paths: Iterable[str]) -> list[Record]:
         """The record at each path that has one, in the order given."""
-        return [record for path in paths for record in self._where("path = ?", path)]
+        return [Record(*row) for row in self._rows_at(COLUMNS, list(paths))]
+
+    def kinds_at(self, paths: Iterable[str]) -> dict[str, str]:
+        """The kind of the record at each path that has one, in the order given."""
+        return dict(self._rows_at("path, kind", list(paths)))
+
+    def _rows_at(self, columns: str, paths: list[str]) -> list[Any]:
+        """The first of `columns` must be the path."""
+        rows = {}
+        for start in range(0, len(paths), VALUES_AT_ONCE):
+            some = paths[start : start + VALUES_AT_ONCE]
+            condition = f"{self._visible} AND path IN ({placeholders(some)})"
+            for row in self._rows(f"SELECT {columns} FROM records WHERE {condition}", *some):
+                rows[row[0]] = row
+        return [rows[path] for path in paths if path in rows]
+
+    def in_file(self, file: str) -> list[Record]:
+        """The record in this file, or the entries of this log."""
+        return self._where("path = ? OR path BETWEEN ? AND ?", file, f"{file}#", f"{file}$")
+
+    def imported_adrs_of(self, file: str) -> list[Record]:
+        """The copies of the numbered ADRs that were imported from this file."""
+        copies = self._where("n IN (SELECT n FROM records WHERE adr_id != '') AND imported")
+        return [copy for copy in copies if copy.text("imported_from") == file]
 
     def unreadable(self) -> list[Record]:
         # The inner query lets SQLite use its small index of unreadable files.
@@ -159,6 +184,12 @@ class Queries:
         """The standing notes that have a `look_at`."""
         condition = STANDING_NOTES.condition()
         return self._in_batches(f"watches_code AND {condition.sql}", *condition.values)
+
+    def front_matter_of_notes_watching_code(self) -> dict[str, str]:
+        """By path, and not decoded: for telling quickly which of those notes have changed."""
+        condition = STANDING_NOTES.condition()
+        sql = f"SELECT path, front FROM records WHERE watches_code AND {condition.sql}"
+        return dict(self._rows(sql, *condition.values))
 
     def pinned_notes(self) -> list[Record]:
         condition = STANDING_NOTES.condition()
@@ -213,7 +244,9 @@ class Queries:
     def version(self) -> object:
         """A value that changes whenever any record does."""
         records = "(SELECT max(n) FROM records), (SELECT count(*) FROM records)"
-        return self._rows(f"SELECT count(*), sum(checksum), {records} FROM files")
+        # A cache that is built anew counts its rows from the start, so only this shows a rename.
+        scan = "(SELECT digest FROM whole_scan)"
+        return self._rows(f"SELECT count(*), sum(checksum), {records}, {scan} FROM files")
 
     def matches(self, name: str) -> list[Record]:
         """The records that go by an id, a path or a file name. Refused if there is none."""

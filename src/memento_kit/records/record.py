@@ -3,8 +3,8 @@
 import json
 import re
 from contextlib import suppress
-from functools import cached_property
-from typing import Any
+from functools import cache, cached_property
+from typing import Any, NamedTuple
 
 from memento_kit.errors import MementoError
 from memento_kit.frontmatter.read import as_line, as_list, as_text, is_true
@@ -23,6 +23,16 @@ COLUMNS = (
 # Keys that hand-written files use for ours.
 ALIASES = {"title": "name", "description": "summary", "look_at": "paths"}
 _LIST_KEYS = ("look_at", "supersedes", "evidence", "masked", "errors")
+
+
+class Outline(NamedTuple):
+    """Just enough of a record to count it and to put it in order, for lists of thousands."""
+
+    path: str
+    id: str
+    kind: str
+    date: str
+    file: str
 
 
 class Record:
@@ -230,6 +240,16 @@ def _sortable_date(written: str) -> str:
         with suppress(MementoError):
             return parse_date(written).isoformat()
     return written
+
+
+@cache
+def readable_date(stored: str) -> str:
+    """A record's date if it is a real day or month, and so can be compared. Else nothing."""
+    if re.fullmatch(r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?", stored):
+        with suppress(MementoError):
+            parse_date(f"{stored}-01"[: len("YYYY-MM-DD")])
+            return stored
+    return ""
 
 
 def id_in_name(stem: str) -> str:

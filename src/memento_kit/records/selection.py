@@ -7,7 +7,6 @@ from typing import NamedTuple
 from memento_kit.frontmatter.read import as_list
 from memento_kit.records.cache import placeholders
 from memento_kit.records.kinds import CLOSED, NOTE_KINDS, Kind, kind_named, status_word
-from memento_kit.records.record import Record
 
 IS_STANDING = "status NOT IN ({})".format(", ".join(f"'{status}'" for status in sorted(CLOSED)))
 IS_OURS = "source_file = '' AND pack = ''"
@@ -66,9 +65,3 @@ STANDING_NOTES = Selection(NOTE_KINDS, scope=Scope.STANDING)
 def kinds_named(words: Iterable[str]) -> tuple[Kind, ...]:
     """The kinds that were typed. One word may hold several, with commas between."""
     return tuple(kind_named(name) for word in words for name in as_list(word))
-
-
-def newest(records: list[Record], limit: int) -> list[Record]:
-    """The latest `limit` records, latest first."""
-    oldest_first = sorted(records, key=lambda record: record.date)
-    return list(reversed(oldest_first))[:limit]

@@ -36,7 +36,26 @@ def search(
     by_meaning: bool | None = None,
     progress: Progress = iter,
 ) -> list[Hit]:
-    """The best records for `query`. Unless `by_meaning` says how to search, the config decides."""
+    """The best records for `query`, each with a stretch of its text."""
+    scores = scored(store, query, among, limit, by_meaning, progress)
+    return [
+        Hit(record, scores[record.path], snippet(store, record, query))
+        for record in store.at_paths(list(scores)[:limit])
+    ]
+
+
+def scored(
+    store: Store,
+    query: str,
+    among: Selection,
+    limit: int = NO_LIMIT,
+    by_meaning: bool | None = None,
+    progress: Progress = iter,
+) -> dict[str, float]:
+    """The score of each match by its path, best first. Those beyond `limit` may be left out.
+
+    Unless `by_meaning` says how to search, the config decides.
+    """
     if by_meaning is None:
         by_meaning = store.workspace.config.search == "meaning"
     query = query.encode(errors="replace").decode()
@@ -48,17 +67,13 @@ def search(
         from memento_kit.search.meaning import mixed
 
         scores = mixed(store, query, scores, among, progress)
-    else:
+    elif len(terms) > 1:
         weakest = _WEAKEST_SHARE * max(scores.values(), default=0)
         scores = {path: score for path, score in scores.items() if score >= weakest}
     # Someone who types an id wants that record before those that mention it.
     best = max(scores.values(), default=1.0)
     named = {record.path: best for record in store.with_id(query, among)}
-    scores = named | {path: score for path, score in scores.items() if path not in named}
-    return [
-        Hit(record, scores[record.path], snippet(store, record, query))
-        for record in store.at_paths(list(scores)[:limit])
-    ]
+    return named | {path: score for path, score in scores.items() if path not in named}
 
 
 def with_every_word(store: Store, query: str, records: list[Record]) -> list[Record]:

@@ -1,7 +1,6 @@
 """The board's routes. Requests are answered one at a time, since it serves one person."""
 
 from collections.abc import Awaitable, Callable
-from functools import cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from memento_kit.errors import MementoError
+from memento_kit.freshness.running_survey import RunningSurvey
 from memento_kit.memory import inbox, plans
 from memento_kit.records.kinds import NOTE_KINDS, Status
 from memento_kit.records.store import Store
@@ -18,10 +18,10 @@ from memento_kit.records.versions import EditConflict
 from memento_kit.reports.formats.html import environment
 from memento_kit.web.actions import ACTIONS, perform
 from memento_kit.web.forms import FIELDS_BY_ACTION, NO_FORM, Form, read_form
+from memento_kit.web.list_query import read_list_query
 from memento_kit.web.markup import Linker, web_link
 from memento_kit.web.messages import NO_MESSAGE, Message, Messages
-from memento_kit.web.note_list import WatchingNotes, read_list_query
-from memento_kit.web.pages import controls, memory, records, waiting
+from memento_kit.web.pages import brief, controls, memory, records, waiting
 from memento_kit.web.pages.origin import origin_of
 from memento_kit.web.pages.page import TROUBLE, Page
 from memento_kit.workspace.files import RECORD_LIMIT
@@ -35,7 +35,7 @@ View = Callable[[Store, Request], Page]
 class Board:
     def __init__(self, root: Path, read_only: bool) -> None:
         self._root = root
-        self._watching = WatchingNotes()
+        self._survey = RunningSurvey()
         self._messages = Messages()
         self._jinja = environment(Path(__file__).parent / "templates")
         self._jinja.globals.update(
@@ -50,6 +50,7 @@ class Board:
         views: dict[str, View] = {
             "/": lambda store, _: controls.controls(store),
             "/memory": self._memory,
+            "/brief": lambda store, request: brief.brief(store, request.query_params),
             "/waiting": lambda store, _: waiting.waiting(store),
             "/new": lambda store, _: records.new_note(),
             "/records/{name:path}": lambda store, request: records.record(store, _name(request)),
@@ -61,12 +62,20 @@ class Board:
             Route("/do/{action}", self._act, methods=["POST"]),
         ]
 
+    async def no_such_page(self, request: Request, _: Exception) -> Response:
+        """The answer to an address that no route takes."""
+        page = Page("not_found.html", "", {"address": request.scope["path"]})
+        try:
+            return self._render(self._open_store(), page, HTTPStatus.NOT_FOUND)
+        except (MementoError, OSError) as error:
+            return self._render(None, page, HTTPStatus.NOT_FOUND, error)
+
     def _open_store(self) -> Store:
         return Store(open_workspace(self._root))
 
     def _memory(self, store: Store, request: Request) -> Page:
         query = read_list_query(request.query_params)
-        return memory.memory(store, query, self._watching.freshness(store))
+        return memory.memory(store, query, self._survey.take(store))
 
     def _endpoint(self, view: View) -> Callable[[Request], Awaitable[Response]]:
         async def show(request: Request) -> Response:
@@ -108,7 +117,7 @@ class Board:
             page = origin_of(store, form) if store else TROUBLE
             return self._render(store, page, status, error, form)
         if result.record and not form.is_from_waiting_page:
-            target = Linker(store.with_id).link(result.record)
+            target = Linker(store).link(result.record)
         else:
             target = "/waiting"
         query = self._messages.save(form.action, result.remarks)
@@ -145,7 +154,7 @@ def _name(request: Request) -> str:
 
 def _workspace_values(store: Store) -> dict[str, Any]:
     """What every page takes from an open workspace."""
-    workspace, linker = store.workspace, Linker(cache(store.with_id))
+    workspace, linker = store.workspace, Linker(store)
     return {
         "project": workspace.config.name or workspace.root.name,
         "waiting_count": len(plans.waiting(store)) + len(inbox.waiting_paths(workspace)),

@@ -2,6 +2,7 @@
 
 import secrets
 import socket
+from http import HTTPStatus
 from pathlib import Path
 
 from memento_kit.errors import FIELD, MementoError
@@ -33,5 +34,8 @@ class Server:
         from memento_kit.web.guard import Guard
 
         guard = Middleware(Guard, port=self._port, token=self._token, read_only=read_only)
-        app = Starlette(routes=Board(root, read_only).routes(), middleware=[guard])
+        board = Board(root, read_only)
+        app = Starlette(routes=board.routes(), middleware=[guard])
+        for status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
+            app.add_exception_handler(status, board.no_such_page)
         uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([self._socket])

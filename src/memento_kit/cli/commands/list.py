@@ -19,8 +19,9 @@ from memento_kit.errors import MementoError, nearest
 from memento_kit.freshness.known_fresh import not_known_fresh
 from memento_kit.memory.left_out import memory_left_out
 from memento_kit.memory.stale_marks import StaleMarks
+from memento_kit.records.newest import newest
 from memento_kit.records.record import Record
-from memento_kit.records.selection import Scope, Selection, kinds_named, newest
+from memento_kit.records.selection import Scope, Selection, kinds_named
 from memento_kit.records.store import Store
 
 _TERMINAL_ROWS = 50
@@ -56,7 +57,7 @@ def list_records(
     if not limit and on_terminal() and not as_json:
         limit = _TERMINAL_ROWS
     if limit and total > limit:
-        records = newest(records, limit)
+        records = newest(store.workspace, records, limit)
     if not stale:
         # JSON says "fresh" too, where a table says nothing.
         to_judge = records if as_json else not_known_fresh(store, records, _PARSING_SECONDS)
