@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Awaitable, Callable
-from functools import cache, partial
+from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, RedirectRespons
 from starlette.routing import Route
 
 from memento_kit.errors import MementoError
+from memento_kit.freshness.running_survey import RunningSurvey
 from memento_kit.governance.term_checks import ESSENTIAL_TERMS
 from memento_kit.records.kinds import NOTE_KINDS, Status
 from memento_kit.records.store import Store
@@ -22,10 +23,10 @@ from memento_kit.web.actions import ACTIONS, perform
 from memento_kit.web.conflicts import changed_meanwhile
 from memento_kit.web.control_actions import try_out
 from memento_kit.web.forms import FIELDS_BY_ACTION, NO_FORM, TERM_GROUPS, Form, read_form
+from memento_kit.web.list_query import read_list_query
 from memento_kit.web.markup import Linker, web_link
 from memento_kit.web.messages import NO_MESSAGE, Message, Messages, Outcome, SentForms
-from memento_kit.web.note_list import WatchingNotes, read_list_query
-from memento_kit.web.pages import controls, memory, records, register, scan, waiting
+from memento_kit.web.pages import brief, controls, memory, records, register, scan, waiting
 from memento_kit.web.pages.origin import origin_of
 from memento_kit.web.pages.page import TROUBLE, Page
 from memento_kit.workspace.files import RECORD_LIMIT
@@ -41,7 +42,7 @@ View = Callable[[Store, Request], Page]
 class Board:
     def __init__(self, root: Path, read_only: bool) -> None:
         self._root = root
-        self._watching = WatchingNotes()
+        self._survey = RunningSurvey()
         self._messages, self._sent = Messages(), SentForms()
         self._jinja = environment(Path(__file__).parent / "templates")
         self._jinja.filters["as_json"] = partial(json.dumps, ensure_ascii=False)
@@ -64,6 +65,7 @@ class Board:
                 store, request.query_params.get("found", "")
             ),
             "/memory": self._memory,
+            "/brief": lambda store, request: brief.brief(store, request.query_params),
             "/waiting": lambda store, _: waiting.waiting(store),
             "/new": lambda store, _: records.new_note(),
             "/records/{name:path}": lambda store, request: records.record(store, _name(request)),
@@ -77,12 +79,20 @@ class Board:
             Route("/do/{action}", self._act, methods=["POST"]),
         ]
 
+    async def no_such_page(self, request: Request, _: Exception) -> Response:
+        """The answer to an address that no route takes."""
+        page = Page("not_found.html", "", {"address": request.scope["path"]})
+        try:
+            return self._render(self._open_store(), page, HTTPStatus.NOT_FOUND)
+        except (MementoError, OSError) as error:
+            return self._render(None, page, HTTPStatus.NOT_FOUND, error)
+
     def _open_store(self) -> Store:
         return Store(open_workspace(self._root))
 
     def _memory(self, store: Store, request: Request) -> Page:
         query = read_list_query(request.query_params)
-        return memory.memory(store, query, self._watching.freshness(store))
+        return memory.memory(store, query, self._survey.take(store))
 
     def _endpoint(self, view: View) -> Callable[[Request], Awaitable[Response]]:
         async def show(request: Request) -> Response:
@@ -139,7 +149,7 @@ class Board:
         record, remarks = perform(store, form)
         address = "/waiting"
         if record and not form.is_from_waiting_page:
-            address = Linker(store.with_id).link(record)
+            address = Linker(store).link(record)
         outcome = Outcome(
             address,
             message=Message(ACTIONS[form.action].confirmation, remarks),
@@ -201,7 +211,7 @@ def _name(request: Request) -> str:
 
 def _workspace_values(store: Store) -> dict[str, Any]:
     """What every page takes from an open workspace."""
-    workspace, linker = store.workspace, Linker(cache(store.with_id))
+    workspace, linker = store.workspace, Linker(store)
     return {
         "project": workspace.config.name or workspace.root.name,
         "waiting_count": waiting.how_many(store),

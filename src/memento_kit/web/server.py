@@ -3,6 +3,7 @@
 import secrets
 import socket
 from contextlib import suppress
+from http import HTTPStatus
 
 from memento_kit.errors import FIELD, MementoError
 from memento_kit.workspace.root import Workspace
@@ -39,6 +40,8 @@ class Server:
         board = Board(self._root, read_only)
         guard = Middleware(Guard, self._port, self._token, read_only, board.offer_to_send_again)
         app = Starlette(routes=board.routes(), middleware=[guard])
+        for status in (HTTPStatus.NOT_FOUND, HTTPStatus.METHOD_NOT_ALLOWED):
+            app.add_exception_handler(status, board.no_such_page)
         uvicorn.Server(uvicorn.Config(app, log_level="warning", lifespan="off")).run([self._socket])
 
 
