@@ -73,7 +73,7 @@ def test_a_retired_control_shows_its_lesson(page):
     ("old", "new", "verdicts"),
     [
         ("title: Gate", "title: Renamed", {"keep", "postpone", "amend", "retire"}),
-        ("It lets faults through.", "Nothing.", {"amend", "retire"}),
+        ("It lets faults through.", "Nothing.", {"record-edit", "amend", "retire"}),
         ("status: active", "status: retired", {"retire"}),
         ("title: Gate", "<<<<<<< HEAD", set()),
     ],
