@@ -28,11 +28,15 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 QUERY = WORDS[200]
 BOARD_PAGES = (
     "/",
+    "/records/C-001",
+    "/scan",
+    "/register",
     "/memory",
     f"/memory?q={QUERY}",
     f"/memory?q={WORDS[0]}",  # The commonest word, which over half of the notes hold.
     "/memory?freshness=stale",
     "/records/D-001",
+    "/edit/D-001",
     "/waiting",
     "/brief",
     f"/brief?task={QUERY}&paths={workspaces.source_file(7)}",

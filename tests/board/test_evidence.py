@@ -159,7 +159,7 @@ def test_the_count_without_evidence_leads_to_those_controls(project, page):
     page.goto("/")
     page.get_by_role("link", name="2 have no evidence").click()
     assert shown_ids(page) == ["C-001", "C-004"]
-    page.get_by_role("link", name="Show all").click()
+    page.get_by_role("link", name="Clear Evidence: none").click()
     assert len(shown_ids(page)) == 4
 
 
@@ -172,9 +172,9 @@ def test_filters_combine_and_are_cleared_one_by_one(project, page):
     page.locator("[name=state]").select_option("overdue")
     press(page, "Filter")
     assert shown_ids(page) == ["C-005"]
-    page.get_by_role("link", name="Clear state: overdue").click()
+    page.get_by_role("link", name="Clear State: overdue").click()
     assert shown_ids(page) == ["C-005", "C-006"]
-    page.get_by_role("link", name="Clear owner: R&D <b>").click()
+    page.get_by_role("link", name="Clear Owner: R&D <b>").click()
     assert len(shown_ids(page)) == 7
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import urlencode
 
 from memento_kit.errors import one_of
+from memento_kit.web.active_filters import ActiveFilter, address_with
 
 _NO_EVIDENCE = "none"
 
@@ -20,14 +20,16 @@ class ControlFilters(NamedTuple):
     def only_without_evidence(self) -> bool:
         return self.evidence == _NO_EVIDENCE
 
-    @property
-    def active(self) -> dict[str, str]:
-        return {key: value for key, value in self._asdict().items() if value}
-
-    def address(self, changes: Mapping[str, str]) -> str:
+    def address(self, **changes: str) -> str:
         """The front page with these filters changed, and the others kept."""
-        active = self._replace(**changes).active
-        return f"/?{urlencode(active)}" if active else "/"
+        return address_with("/", self._asdict() | changes)
+
+    def active_filters(self) -> list[ActiveFilter]:
+        return [
+            ActiveFilter(key.capitalize(), value, self.address(**{key: ""}))
+            for key, value in self._asdict().items()
+            if value
+        ]
 
 
 def read_filters(query: Mapping[str, str]) -> ControlFilters:

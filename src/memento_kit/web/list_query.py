@@ -3,12 +3,12 @@
 import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
-from urllib.parse import urlencode
 
 from memento_kit.freshness.judge import Freshness
 from memento_kit.records.kinds import Kind, Status
 from memento_kit.records.selection import EVERY_RECORD, Scope, Selection, kinds_named
 from memento_kit.reports.tiers import TIERS, kinds_of
+from memento_kit.web.active_filters import ActiveFilter, address_with
 
 MEMORY_KINDS = tuple(kind for kind in Kind if kind is not Kind.CONTROL)
 CONTEXT_TIER = "working-context"
@@ -33,12 +33,6 @@ _KNOWN_WORDS = {
 }
 
 
-class ActiveFilter(NamedTuple):
-    label: str
-    value: str
-    address_without: str
-
-
 class ListQuery(NamedTuple):
     """The parameters of the memory page, named as in its address."""
 
@@ -53,8 +47,7 @@ class ListQuery(NamedTuple):
     def address(self, page: int = 1, **filters: Any) -> str:
         """The address of this list at another page, or with some filters changed."""
         parameters = self._replace(page=page if page > 1 else 0, **filters)._asdict()
-        query = urlencode({key: value for key, value in parameters.items() if value})
-        return f"/memory?{query}" if query else "/memory"
+        return address_with("/memory", parameters)
 
     def active_filters(self) -> list[ActiveFilter]:
         values = self._asdict()
