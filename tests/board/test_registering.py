@@ -187,7 +187,7 @@ def test_a_rule_is_registered_from_the_scan_as_drafted(project, page):
     expect(page.locator("#trial")).to_contain_text("characters in each session")
     press(page, "Register it")
     saved = project.store().get("C-005")
-    assert (saved.title, saved.items("fails_when")) == (RULE, ["breach_rate > 5% after 20 runs"])
+    assert (saved.title, saved.items("fails_when")) == (RULE, ["breach_rate > 5% after 20 commits"])
     page.goto("/scan")
     expect(page.get_by_role("link", name=f"Register {RULE}")).to_have_count(0)
     expect(page.get_by_role("region", name="Already covered")).to_contain_text(f"C-005 {RULE}")

@@ -45,7 +45,8 @@ class Rule(NamedTuple):
     after: int
 
     def __str__(self) -> str:
-        after = f" after {self.after} runs" if self.after else ""
+        counted = "commits" if self.is_about_breaches else "runs"
+        after = f" after {self.after} {counted}" if self.after else ""
         return f"{self.metric} {self.sign} {self.number}{self.unit}{after}"
 
     @property

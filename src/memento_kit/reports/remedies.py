@@ -20,7 +20,8 @@ def _for_failing(assessment: Assessment) -> str:
     if any(rule.is_about_breaches for rule in assessment.rules_met):
         sentences.append(
             "Commits count from the last keep, or else from the day the rule was written. "
-            "Excuse those that were fair exceptions, or amend what breaks it or when it fails."
+            "Amend what breaks it or when it fails, or excuse a fair exception with "
+            f"`memento control log {assessment.id} --outcome false-alarm --commit SHA`."
         )
     if any(not rule.is_about_breaches for rule in assessment.rules_met):
         sentences.append(
