@@ -28,7 +28,7 @@ def section(root, name):
 root = typer.main.get_command(build_app())
 print("# Commands\n\n<!-- Made from the code by `make docs`. -->\n")
 print(
-    "Commands work from any subfolder. They ask for what is missing on a terminal, and never elsewhere."
+    "Commands work from any subfolder. On a terminal, and never elsewhere, they ask for missing text."
 )
 print("`memento --install-completion` sets up your shell to complete commands and ids.")
 for title, commands in SECTIONS.items():

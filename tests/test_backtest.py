@@ -94,7 +94,9 @@ def test_a_control_is_dated_by_its_words_and_carries_its_backtest(shop):
 
 
 def test_a_rule_that_is_written_nowhere_dates_from_its_registration(shop):
-    shop.add_control(f"--broken-by '{PRINTS}'")
+    terms = "--title Gate --failure-criterion F --review-by 60d"
+    added = shop.run(f"control add {terms} --broken-by '{PRINTS}'")
+    assert "commits count from today" in added.stderr
     assert shop.control("C-002")["backtest"]["written"] == "2027-01-10"
 
 

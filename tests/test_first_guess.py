@@ -309,3 +309,9 @@ def test_controls_questions_and_the_editor_read_paths_alike(project):
 def test_paths_that_the_shell_expanded_are_all_watched_after_a_guessed_title(project):
     note = project.json("add fact 'Money is in cents' --look-at src/money.py AGENTS.md")
     assert (note["title"], note["look_at"]) == ("Money is in cents", ["src/money.py", "AGENTS.md"])
+
+
+def test_an_offered_door_still_says_what_it_left_out(project):
+    message = project.refused("upgrade --rung 3 --install-from git+URL --yes")
+    assert "does not take --install-from" in message
+    assert "only the user may record" in message

@@ -460,3 +460,7 @@ def test_rewrapping_by_a_formatter_is_no_edit(project):
     project.write(PLANNING, project.read(PLANNING).replace(". ", ".\n"))
     project.run("upgrade --rung 1")
     assert not project.exists(PLANNING)
+
+
+def test_a_reason_without_a_move_is_not_dropped_in_silence(project):
+    assert "your reason is not recorded" in project.run("upgrade --because 'A push'").stderr

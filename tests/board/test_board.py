@@ -113,7 +113,8 @@ def test_amending_an_invalid_control_asks_for_the_missing_field(project, page):
     project.write(GATE, "---\ntitle: Gate\nreview_by: 2028-01-01\n---\n")
     page.goto("/records/C-005")
     submit(page, "amend", owner="ops", reason="Handed over")
-    expect(page.get_by_role("alert")).to_contain_text("the field “Failure criterion”")
+    expect(page.get_by_role("alert")).to_contain_text("The control has no failure_criterion.")
+    expect(page.locator("[aria-invalid]")).to_have_attribute("name", "failure_criterion")
 
 
 def test_a_save_over_a_changed_file_is_refused_and_keeps_what_was_typed(project, page):

@@ -5,17 +5,28 @@ from browsing import claim_a_plan, fill, last_step, press, serving, status_of, s
 from playwright.sync_api import expect
 from support import FACTS
 
+GATE = "memento/controls/C-005-gate.md"
 TEXT = "Text (Markdown)"
+
+
+def fields_as_sent(page, action):
+    form = page.locator(f"form[action='/do/{action}']")
+    fields = form.evaluate("form => Object.fromEntries(new FormData(form))")
+    return {key: text.replace("\n", "\r\n") for key, text in fields.items()}
 
 
 def send_twice(page, action):
     """As a double click does when the board is slow: the first answer is never shown."""
-    form = page.locator(f"form[action='/do/{action}']")
-    fields = form.evaluate("form => Object.fromEntries(new FormData(form))")
-    as_sent = {key: text.replace("\n", "\r\n") for key, text in fields.items()}
-    assert page.request.post(f"/do/{action}", form=as_sent).ok
+    assert page.request.post(f"/do/{action}", form=fields_as_sent(page, action)).ok
     with page.expect_navigation():
-        form.evaluate("form => form.submit()")
+        page.locator(f"form[action='/do/{action}']").evaluate("form => form.submit()")
+
+
+def send_as_the_first_release(page, action, **typed):
+    """Its forms carried only the record, its version and the page."""
+    fields = fields_as_sent(page, action)
+    hidden = {key: fields[key] for key in ("name", "seen", "view")}
+    return page.request.post(f"/do/{action}", form=hidden | typed)
 
 
 def unfold(page, action):
@@ -224,3 +235,71 @@ def test_a_proposed_decision_is_agreed_to(project, page, address):
     expect(page.get_by_role("link", name="Waiting for you (1)")).to_be_visible()
     press(page, "Agree to it")
     assert status_of(project, "D-001") == "active"
+
+
+def test_amending_leaves_both_of_two_rival_lines(project, page):
+    project.add_control()
+    project.replace(GATE, "title: Gate", "title: Gate\nfailure_criterion: From a branch.")
+    before = project.read(GATE)
+    page.goto("/records/C-005")
+    submit(page, "amend", owner="ops", reason="Handed over")
+    expect(page.get_by_role("alert")).to_contain_text("stands twice")
+    assert project.read(GATE) == before
+
+
+def test_a_faulty_term_that_the_form_does_not_send_is_not_erased(project, page):
+    project.add_control()
+    project.replace(GATE, "title: Gate", "title: Gate\nblocks_on: nope")
+    page.goto("/records/C-005")
+    assert send_as_the_first_release(page, "amend", owner="ops", reason="R").status == 422
+    assert "blocks_on: nope" in project.read(GATE)
+
+
+def test_the_forms_of_the_first_release_still_act(project, page):
+    project.run("add fact --title Cents --look-at src/money.py")
+    project.replace("src/money.py", "return 0", "return 1")
+    claim_a_plan(project)
+    amendment = {"fails_when": "misses > 1, false_alarms > 2", "reason": "R"}
+    for name, action, typed in [
+        ("K-001", "verify", {}),
+        ("P-001", "accept-plan", {}),
+        ("C-001", "amend", amendment),
+    ]:
+        page.goto(f"/records/{name}")
+        assert send_as_the_first_release(page, action, **typed).ok
+    assert project.json("show K-001")["freshness"] == "fresh"
+    assert status_of(project, "P-001") == "accepted"
+    assert project.control("C-001")["fails_when"] == ["misses > 1", "false_alarms > 2"]
+
+
+def test_a_proposal_is_corrected_under_the_keys_that_its_author_chose(project, page):
+    project.run("add lesson --propose --title Old --description Sum --look-at src/gone.py")
+    path = project.json("inbox")[0]["path"]
+    for ours, theirs in [("title:", "name:"), ("description:", "summary:"), ("look_at:", "paths:")]:
+        project.replace(path, ours, theirs)
+    page.goto("/waiting")
+    page.get_by_text("Correct it first").click()
+    fill(page, {"title": "New", "description": "", "look_at": ""})
+    press(page, "Approve")
+    text = project.read(project.json("show L-001")["path"])
+    assert "name: New" in text
+    assert not any(word in text for word in ("Old", "Sum", "gone.py"))
+
+
+def test_a_refused_keep_shows_its_override_though_the_failure_has_cleared(project, page):
+    project.run("control amend C-001 --fails-when 'misses > 0' --reason R")
+    project.run("control log C-001 --outcome missed")
+    page.goto("/records/C-001")
+    project.run("control amend C-001 --fails-when 'misses > 5' --reason R")
+    submit(page, "keep", evidence="E", override="It was a fluke")
+    expect(page.locator("[name=override]")).to_have_value("It was a fluke")
+
+
+def test_a_repeated_rejection_does_not_claim_to_delete_a_new_proposal(project, page):
+    project.run("add lesson --propose --title Unwanted")
+    page.goto("/waiting")
+    press(page, "Reject")
+    project.run("add lesson --propose --title Unwanted")
+    page.go_back()
+    press(page, "Reject")
+    expect(page.get_by_role("status")).to_contain_text("That form was sent before.")

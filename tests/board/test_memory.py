@@ -65,6 +65,20 @@ def test_a_search_counts_every_hit_and_has_pages(project, page):
     expect(listed(page)).to_have_text(["weakest"])
 
 
+def test_a_long_note_that_holds_every_word_is_a_hit(project, page):
+    note(project, f"{FACTS}/best.md", "Refund policy", title="Refund policy")
+    stale_note(project, f"{FACTS}/long.md", "Padding. " * 3000 + "The refund policy")
+    page.goto("/memory?q=refund+policy&freshness=stale")
+    expect(listed(page)).to_have_text(["long"])
+    assert project.ids("search 'refund policy'") == ["best", "long"]
+
+
+@pytest.mark.parametrize("address", ["/memory?freshness=stail", "/?state=stail"])
+def test_an_unknown_filter_is_refused(page, address):
+    page.goto(address)
+    expect(page.get_by_role("alert")).to_contain_text("'stail' is not a known")
+
+
 def test_a_page_past_the_end_says_so(project, page):
     note(project, f"{LESSONS}/a.md")
     page.goto("/memory?kind=lesson&page=7")
@@ -216,6 +230,9 @@ def test_a_link_to_the_file_of_a_record_leads_to_its_page(project, page, borrowe
         "adr/0002-integers.md": "/records/ADR-0002",
         "/adr/log.md#adr-008-milk": "/records/ADR-0008#heading-adr-008-milk",
         "../where-it-was/D-001-a.md": "/records/D-001",
+        "D-001": "/records/D-001",
+        "/records/D-001": "/records/D-001",
+        "/memory?freshness=stale": "/memory?freshness=stale",
         "https://example.com/D-001-a.md": "https://example.com/D-001-a.md",
     }
     note(project, f"{FACTS}/K-001-a.md", " ".join(f"[it]({target})" for target in targets))

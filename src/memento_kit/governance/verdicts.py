@@ -83,7 +83,9 @@ def allowed_verdicts(control: Control) -> list[Verdict]:
 
 
 def _as_error(control: Control, defect: Defect) -> MementoError:
-    return MementoError(defect.message, hint=defect.hint, path=control.record.path)
+    return MementoError(
+        defect.message, hint=defect.hint, path=control.record.path, field=defect.key
+    )
 
 
 def _open_for(store: Store, name: str, verdict: Verdict, roster: Roster | None = None) -> Control:

@@ -8,7 +8,7 @@ from memento_kit.freshness.fingerprints import watch_fields
 from memento_kit.frontmatter.read import as_text
 from memento_kit.memory.guess import guess_kind
 from memento_kit.memory.note_fields import NoteFields, Source
-from memento_kit.memory.notes import NewNote, check_new_note, fields_of
+from memento_kit.memory.notes import NewNote, check_new_note, fields_of, under_written_keys
 from memento_kit.records.document import Document
 from memento_kit.records.record import Record, file_stem, read_record
 from memento_kit.records.store import Store, storable_text
@@ -136,7 +136,8 @@ def _save(
     changes = {key: value for key, value in fields.items() if as_text(value) != written.text(key)}
     changes |= watch_fields(store.workspace, note.fields.get("look_at") or [], keep=written)
     changes |= {"kind": None, "proposal": _origin(proposal)}
-    document = store.document(written).with_fields(changes)
+    document = store.document(written)
+    document = document.with_fields(under_written_keys(changes, document))
     if corrections.body is not None:
         document = document.with_body(with_newline(corrections.body, document.newline))
     return store.add(note.kind, document)

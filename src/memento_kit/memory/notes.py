@@ -134,13 +134,21 @@ def _checked_changes(store: Store, record: Record, given: NoteFields) -> dict[st
     return changes
 
 
+def under_written_keys(changes: dict[str, Any], document: Document) -> dict[str, Any]:
+    """`changes` by the keys that a hand-written file has for ours, such as `name` for `title`."""
+    in_use = {
+        key: alias
+        for key, alias in ALIASES.items()
+        if key not in document.fields and alias in document.fields
+    }
+    return {in_use.get(key, key): value for key, value in changes.items()}
+
+
 def _save_edit(store: Store, record: Record, given: NoteFields) -> Record:
     changes, document = _checked_changes(store, record, given), store.document(record)
     if "look_at" in changes:
         changes |= watch_fields(store.workspace, changes["look_at"] or [], keep=record)
-    for key, alias in ALIASES.items():
-        if key in changes and key not in document.fields and alias in document.fields:
-            changes[alias] = changes.pop(key)
+    changes = under_written_keys(changes, document)
     # A key that already reads so keeps the layout that its author gave it.
     changes = {key: value for key, value in changes.items() if value != document.fields.get(key)}
     if changes:

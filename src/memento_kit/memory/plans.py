@@ -20,6 +20,7 @@ from memento_kit.records.history import (
 from memento_kit.records.kinds import Kind, Status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
+from memento_kit.records.versions import file_version
 from memento_kit.workspace.blind_spots import BlindSpot
 from memento_kit.workspace.files import digest, read_text, shipped
 from memento_kit.workspace.git import GitError
@@ -149,6 +150,15 @@ def accept(store: Store, name: str) -> Record:
         return _take(store, plan, Action.ACCEPTED, {"status": Status.ACCEPTED})
 
 
+def accept_as_seen(store: Store, name: str, seen_evidence_version: str | None) -> Record:
+    """Accept a claim, unless its evidence has changed since somebody was shown it, if they were."""
+    with store.writing():
+        if seen_evidence_version not in (None, evidence_version(store, store.get(name))):
+            message = "Its evidence changed after it was shown, so nothing was accepted."
+            raise MementoError(message, hint="Read it once more.")
+        return accept(store, name)
+
+
 def abandon(store: Store, name: str, reason: str | None) -> Record:
     reason = required(reason, "A reason", "reason")
     with store.writing():
@@ -189,6 +199,11 @@ def sent_back(store: Store) -> list[tuple[Record, str]]:
 
 def evidence_of(store: Store, plan: Record) -> list[Record]:
     return [evidence for name in plan.items("evidence") for evidence in store.with_id(name)]
+
+
+def evidence_version(store: Store, plan: Record) -> str:
+    """Changes when any of a plan's evidence does."""
+    return " ".join(file_version(store, record) for record in evidence_of(store, plan))
 
 
 def doubts(store: Store, plan: Record, against_code: bool = True) -> list[str]:

@@ -21,10 +21,10 @@ def code_version(store: Store, note: Record) -> str:
     return files_digest([file for path in paths for file in tree.contents(path)])
 
 
-def verify_as_seen(store: Store, name: str, seen_code_version: str) -> Record:
-    """Verify one note, unless its code has changed since somebody was shown it."""
+def verify_as_seen(store: Store, name: str, seen_code_version: str | None) -> Record:
+    """Verify one note, unless its code has changed since somebody was shown it, if they were."""
     with store.writing():
-        if code_version(store, store.to_change(name)) != seen_code_version:
+        if seen_code_version not in (None, code_version(store, store.to_change(name))):
             message = "The code changed again after it was shown, so nothing was verified."
             raise MementoError(message, hint="Read the note against it once more.")
         return verify(store, [name])[0]

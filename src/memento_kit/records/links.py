@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memento_kit.adrs.logs import number_in_heading
 from memento_kit.adrs.names import adr_id
+from memento_kit.records.ids import is_id
 from memento_kit.records.pack_notes import pack_place
 from memento_kit.records.record import Record, file_stem, id_in_name
 from memento_kit.records.store import Store
@@ -22,6 +23,8 @@ def linked_record(store: Store, source: str, path: str, anchor: str = "") -> Rec
             continue
         if found := store.in_file(candidate) or store.imported_adrs_of(candidate):
             return _at_anchor(found, anchor) or found[0]
+    if not place and is_id(path):
+        return next(iter(store.with_id(path)), None)
     return _moved(store, path, place.pack if place else "")
 
 

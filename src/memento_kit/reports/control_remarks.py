@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from memento_kit.governance.backtest.patterns import seen_in_commits
 from memento_kit.governance.backtest.result import Backtest
 from memento_kit.governance.control import Control
 from memento_kit.governance.enforcement.reach import blind_spots
@@ -26,6 +27,11 @@ def remarks_on_new_control(store: Store, record: Record) -> list[str]:
     remarks = remarks_on_terms(store, control, changed=TERM_KEYS)
     if far_date := control.far_date(today()):
         remarks.append(far_date)
+    if seen_in_commits(control.terms.broken_by) and not control.terms.written:
+        remarks.append(
+            "Git does not show when this rule was written, so commits count from today. "
+            "If it is older, amend the day it was written."
+        )
     if missing := Places(store.workspace).those(Presence.MISSING, control):
         remarks.append(f"Nothing is at {listed(missing, 'or')}, so the control reads as gone.")
     for precedent in precedents(store, record):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from memento_kit.governance.terms import RunsIn
 from memento_kit.records.history import Action, HistoryEntry
 from memento_kit.text import one_line
 
@@ -52,7 +53,7 @@ def describe_entry(entry: HistoryEntry) -> str:
     if who := entry.text("by"):
         text += f" by {who}"
     keys = [key for key in entry.values if key not in _NOT_TOLD]
-    if entry.action == Action.REGISTERED and entry.text("runs_in") == "local":
+    if entry.action == Action.REGISTERED and entry.text("runs_in") == RunsIn.LOCAL:
         keys.remove("runs_in")  # The default, which is recorded though nobody chose it.
     if entry.text("pack"):
         text += f": {_packs_step(entry)}"

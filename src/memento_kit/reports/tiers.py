@@ -3,6 +3,8 @@
 from memento_kit.memory.context import Context
 from memento_kit.records.kinds import ACTIVE_KNOWLEDGE, EVIDENCE_ARCHIVE, INSTITUTIONAL_MEMORY, Kind
 
+CONTEXT_TIER = "working-context"
+# The tiers that hold records.
 TIERS = {
     "active-knowledge": ACTIVE_KNOWLEDGE,
     "institutional-memory": INSTITUTIONAL_MEMORY,
@@ -17,4 +19,4 @@ def kinds_of(tier: str) -> tuple[Kind, ...]:
 def tier_counts(context: Context, kinds: dict[Kind, int]) -> dict[str, int]:
     """The files of the working context, and the records of each other tier."""
     tiers = {tier: sum(kinds[kind] for kind in kinds_of(tier)) for tier in TIERS}
-    return {"working-context": len(context.texts)} | tiers
+    return {CONTEXT_TIER: len(context.texts)} | tiers

@@ -82,6 +82,11 @@ def prepare_upgrade(
                 f"Controls from the higher rung stay in force: {', '.join(control_ids)}. "
                 "Retire those you no longer rely on with `memento control retire ID`."
             )
+    elif because:
+        changes.remarks.append(
+            "The rung stays the same, so your reason is not recorded. "
+            "To keep it, use `memento add decision`."
+        )
     return changes
 
 

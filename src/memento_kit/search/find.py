@@ -68,17 +68,29 @@ def scored(
 
         scores = mixed(store, query, scores, among, progress)
     elif len(terms) > 1:
-        weakest = _WEAKEST_SHARE * max(scores.values(), default=0)
-        scores = {path: score for path, score in scores.items() if score >= weakest}
+        scores = _without_weak_hits(store, query, scores)
     # Someone who types an id wants that record before those that mention it.
     best = max(scores.values(), default=1.0)
     named = {record.path: best for record in store.with_id(query, among)}
     return named | {path: score for path, score in scores.items() if path not in named}
 
 
+def _without_weak_hits(store: Store, query: str, scores: dict[str, float]) -> dict[str, float]:
+    """A long record scores low even if it holds every word, so such a one always stays."""
+    weakest = _WEAKEST_SHARE * max(scores.values(), default=0)
+    weak = {path for path, score in scores.items() if score < weakest}
+    if weak:
+        weak -= _paths_with_every_word(store, query)
+    return {path: score for path, score in scores.items() if path not in weak}
+
+
+def _paths_with_every_word(store: Store, query: str) -> set[str]:
+    return set(ranked(store, expression(query_terms(query), "AND", "*")))
+
+
 def with_every_word(store: Store, query: str, records: list[Record]) -> list[Record]:
     """Those of `records` that hold each word of `query`, or a word that starts with it."""
-    paths = ranked(store, expression(query_terms(query), "AND", "*"))
+    paths = _paths_with_every_word(store, query)
     return [record for record in records if record.path in paths]
 
 

@@ -3,16 +3,13 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from memento_kit.errors import MementoError
-from memento_kit.governance import verdicts
 from memento_kit.memory import inbox, lifecycle, notes, plans
 from memento_kit.memory.note_fields import NoteFields
 from memento_kit.memory.verify import verify_as_seen
 from memento_kit.records.kinds import Status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
-from memento_kit.records.versions import refuse_if_changed
-from memento_kit.reports.control_remarks import after_verdict
+from memento_kit.records.versions import file_version, refuse_if_changed
 from memento_kit.reports.note_remarks import (
     closing_remarks,
     duplicate_remarks,
@@ -23,7 +20,7 @@ from memento_kit.reports.stale_remarks import stale_remarks
 from memento_kit.text import newline_of, with_newline
 from memento_kit.web import control_actions
 from memento_kit.web.forms import Form
-from memento_kit.web.pages.plans import evidence_version
+from memento_kit.web.messages import Outcome
 from memento_kit.web.pages.records import find_record
 from memento_kit.web.result import Result
 from memento_kit.web.shown import note_as_shown, proposal_as_shown
@@ -60,7 +57,7 @@ def _edit(store: Store, form: Form) -> Result:
 
 
 def _verify(store: Store, form: Form) -> Result:
-    return Result(verify_as_seen(store, form.name, form.text("also_seen")))
+    return Result(verify_as_seen(store, form.name, form.also_seen))
 
 
 def _agree(store: Store, form: Form) -> Result:
@@ -88,33 +85,12 @@ def _remove(store: Store, form: Form) -> Result:
     return Result(lifecycle.remove(store, form.name))
 
 
-def _keep(store: Store, form: Form) -> Result:
-    kept = verdicts.keep(
-        store, form.name, form.text("evidence"), form.text("next"), form.text("override")
-    )
-    return Result(kept, [after_verdict(store, kept)])
-
-
-def _postpone(store: Store, form: Form) -> Result:
-    postponed = verdicts.postpone(store, form.name, form.text("until"), form.text("reason"))
-    return Result(postponed, [after_verdict(store, postponed)])
-
-
-def _retire(store: Store, form: Form) -> Result:
-    """The page of a retired control already says what remains of it."""
-    reason, lesson = form.text("reason"), form.text("lesson")
-    return Result(verdicts.retire(store, form.name, reason, lesson, form.text("replaced_by")))
-
-
 def _approve_plan(store: Store, form: Form) -> Result:
     return Result(plans.approve(store, form.name))
 
 
 def _accept_plan(store: Store, form: Form) -> Result:
-    if form.text("also_seen") != evidence_version(store, store.get(form.name)):
-        message = "Its evidence changed after you opened the page, so nothing was accepted."
-        raise MementoError(message, hint="Read it once more.")
-    return Result(plans.accept(store, form.name))
+    return Result(plans.accept_as_seen(store, form.name, form.also_seen))
 
 
 def _send_back(store: Store, form: Form) -> Result:
@@ -158,11 +134,11 @@ ACTIONS = {
     "reopen": FormAction("Restored.", _reopen),
     "remove": FormAction("Removed.", _remove),
     "register": FormAction("Registered.", control_actions.register, find_subject=None),
-    "keep": FormAction("Kept.", _keep),
-    "postpone": FormAction("Postponed.", _postpone),
+    "keep": FormAction("Kept.", control_actions.keep),
+    "postpone": FormAction("Postponed.", control_actions.postpone),
     "amend": FormAction("Amended.", control_actions.amend),
     "record-edit": FormAction("The edit is recorded.", control_actions.record_edit),
-    "retire": FormAction("Retired.", _retire),
+    "retire": FormAction("Retired.", control_actions.retire),
     "approve-plan": FormAction("The plan is approved.", _approve_plan),
     "accept-plan": FormAction("The work is accepted.", _accept_plan),
     "send-back": FormAction("The plan was sent back.", _send_back),
@@ -179,3 +155,11 @@ def perform(store: Store, form: Form) -> Result:
         if action.find_subject:
             refuse_if_changed(store, action.find_subject(store, form.name), form.text("seen"))
         return action.perform(store, form)
+
+
+def still_stands(store: Store, form: Form, outcome: Outcome) -> bool:
+    """Whether what a form left behind is still as it left it."""
+    if outcome.record:
+        return file_version(store, outcome.record) == outcome.version
+    # Only a rejection leaves nothing, and the same note may have been proposed again.
+    return all(proposal.key != form.name for proposal in inbox.waiting(store.workspace))

@@ -19,7 +19,7 @@ from memento_kit.records.kinds import NOTE_KINDS, Status
 from memento_kit.records.store import Store
 from memento_kit.records.versions import EditConflict, file_version
 from memento_kit.reports.formats.html import environment
-from memento_kit.web.actions import ACTIONS, perform
+from memento_kit.web.actions import ACTIONS, perform, still_stands
 from memento_kit.web.conflicts import changed_meanwhile
 from memento_kit.web.control_actions import try_out
 from memento_kit.web.forms import FIELDS_BY_ACTION, NO_FORM, TERM_GROUPS, Form, read_form
@@ -81,11 +81,7 @@ class Board:
 
     async def no_such_page(self, request: Request, _: Exception) -> Response:
         """The answer to an address that no route takes."""
-        page = Page("not_found.html", "", {"address": request.scope["path"]})
-        try:
-            return self._render(self._open_store(), page, HTTPStatus.NOT_FOUND)
-        except (MementoError, OSError) as error:
-            return self._render(None, page, HTTPStatus.NOT_FOUND, error)
+        return await self._endpoint(_refuse_the_address)(request)
 
     def _open_store(self) -> Store:
         return Store(open_workspace(self._root))
@@ -162,8 +158,8 @@ class Board:
     def _repeated(self, store: Store, form: Form) -> Outcome | None:
         """What the form did the first time, if this is not the first."""
         outcome = self._sent.outcome_of(form)
-        if outcome and outcome.record and file_version(store, outcome.record) != outcome.version:
-            since = f"{outcome.record.id} has changed since then, and is shown as it is now."
+        if outcome and not still_stands(store, form, outcome):
+            since = "What it was about has changed since then, and is shown as it is now."
             return outcome._replace(message=Message("That form was sent before.", [since]))
         return outcome
 
@@ -203,6 +199,11 @@ async def _form_in(request: Request) -> Form | None:
         if len(body) > _FORM_LIMIT:
             return None
     return read_form(request.url.path.removeprefix("/do/"), body)
+
+
+def _refuse_the_address(_: Store, request: Request) -> Page:
+    hint = "It shows the project's records, and no other files."
+    raise MementoError(f"The board has no page at {request.scope['path']}.", hint=hint)
 
 
 def _name(request: Request) -> str:

@@ -1,4 +1,4 @@
-"""What the forms that give a control's terms do."""
+"""What the forms about a control do."""
 
 from typing import Any
 
@@ -29,14 +29,27 @@ def register(store: Store, form: Form) -> Result:
     return Result(record, [where_it_stands, *remarks_on_new_control(store, record)])
 
 
+def keep(store: Store, form: Form) -> Result:
+    kept = verdicts.keep(
+        store, form.name, form.text("evidence"), form.text("next"), form.text("override")
+    )
+    return Result(kept, [after_verdict(store, kept)])
+
+
+def postpone(store: Store, form: Form) -> Result:
+    postponed = verdicts.postpone(store, form.name, form.text("until"), form.text("reason"))
+    return Result(postponed, [after_verdict(store, postponed)])
+
+
+def retire(store: Store, form: Form) -> Result:
+    """The page of a retired control already says what remains of it."""
+    reason, lesson = form.text("reason"), form.text("lesson")
+    return Result(verdicts.retire(store, form.name, reason, lesson, form.text("replaced_by")))
+
+
 def amend(store: Store, form: Form) -> Result:
     control = Control(store.get(form.name))
-    shown = control_as_shown(store, control)
-    # A faulty term is sent even if untouched, so that the refusal names its field.
-    faulty = {
-        defect.key: form.text(defect.key) for defect in control.defects if defect.key in shown
-    }
-    changes = faulty | form.changes(shown)
+    changes = form.changes(control_as_shown(store, control))
     terms, body = typed_terms(changes), changes.get("body")
     if body:
         body = with_newline(body, newline_of(store.text(control.record)))

@@ -107,7 +107,12 @@ class Form(NamedTuple):
     @property
     def is_a_trial(self) -> bool:
         """Whether it was sent to try a control's patterns, and not to be saved."""
-        return "try" in self.typed
+        return "try" in self.typed and self.action in ("register", "amend")
+
+    @property
+    def also_seen(self) -> str | None:
+        """The version of the code or evidence that its page showed. None if it does not say."""
+        return self.typed.get("also_seen")
 
     def text(self, key: str) -> str:
         return self.typed.get(key, "")

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from memento_kit.errors import one_of
 from memento_kit.freshness.judge import Freshness
 from memento_kit.records.kinds import Kind, Status
 from memento_kit.records.selection import EVERY_RECORD, Scope, Selection, kinds_named
-from memento_kit.reports.tiers import TIERS, kinds_of
+from memento_kit.reports.tiers import CONTEXT_TIER, TIERS, kinds_of
 from memento_kit.web.active_filters import ActiveFilter, address_with
 
 MEMORY_KINDS = tuple(kind for kind in Kind if kind is not Kind.CONTROL)
-CONTEXT_TIER = "working-context"
 SHOW_CHOICES = {
     "standing": Selection(scope=Scope.STANDING),
     "closed": Selection(scope=Scope.CLOSED),
@@ -77,10 +77,10 @@ class ListQuery(NamedTuple):
 
 
 def read_list_query(parameters: Mapping[str, str]) -> ListQuery:
-    """A filter with an unknown word is left out. A page that is no sensible number is the first."""
+    """A filter with an unknown word is refused. A page that is no sensible number is the first."""
     words = {key: parameters.get(key, "").strip() for key in _FILTER_LABELS}
     for key, known in _KNOWN_WORDS.items():
-        if words[key] not in known:
-            words[key] = ""
+        if words[key]:
+            words[key] = one_of(words[key], known, f"“{key}” filter")
     page = parameters.get("page", "")
     return ListQuery(**words, page=int(page) if re.fullmatch("[1-9][0-9]{0,8}", page) else 1)

@@ -30,6 +30,7 @@ from memento_kit.records.store import Store
 
 _WEB_ADDRESS = r"(?i:https?)://\S+"
 _LEADS_ELSEWHERE = r"(?i)https?:|mailto:|//"
+_PAGE_OF_THE_BOARD = r"/(?:records/.+|edit/.+|memory|waiting|new|brief|scan|register)?"
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 
 
@@ -137,6 +138,8 @@ class Linker:
         record = linked_record(self._store, source, path, anchor)
         if record:
             return self.link(record) + fragment
+        if re.fullmatch(_PAGE_OF_THE_BOARD, path):
+            return target
         return "" if path else fragment
 
 

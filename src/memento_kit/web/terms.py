@@ -5,7 +5,7 @@ from typing import Any
 
 from memento_kit.frontmatter.read import as_line, as_list, as_text
 from memento_kit.governance.control import Control
-from memento_kit.governance.terms import LIST_TERMS
+from memento_kit.governance.terms import LIST_TERMS, rule_texts
 from memento_kit.records.store import Store
 from memento_kit.text import with_line_feeds
 from memento_kit.web.forms import TERM_FIELDS
@@ -34,8 +34,10 @@ def control_as_shown(store: Store, control: Control) -> dict[str, str]:
 
 def typed_terms(typed: Mapping[str, str]) -> dict[str, Any]:
     """The terms among a form's fields, as the command line's flags give them."""
-    return {
-        key: text.split("\n") if key in LIST_TERMS else text
-        for key, text in typed.items()
-        if key in TERM_FIELDS
-    }
+    return {key: _as_given(key, text) for key, text in typed.items() if key in TERM_FIELDS}
+
+
+def _as_given(key: str, text: str) -> str | list[str]:
+    if key == "fails_when":
+        return rule_texts(text)
+    return text.split("\n") if key in LIST_TERMS else text

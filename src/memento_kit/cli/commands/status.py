@@ -6,7 +6,7 @@ from memento_kit.cli.options import Json, open_store
 from memento_kit.cli.output import say, show_json
 from memento_kit.reports.hook_runs import HookRuns
 from memento_kit.reports.status import WorkspaceStatus, workspace_status
-from memento_kit.reports.tiers import TIERS, kinds_of
+from memento_kit.reports.tiers import CONTEXT_TIER, TIERS, kinds_of
 from memento_kit.text import count
 from memento_kit.workspace.clock import parse_moment, today
 from memento_kit.workspace.config import RUNGS
@@ -43,7 +43,7 @@ def status(as_json: Json = False) -> None:
 
 
 def _counts(found: WorkspaceStatus) -> dict[str, list[str]]:
-    rows = {"working-context": [count(found.tiers["working-context"], "file")]}
+    rows = {CONTEXT_TIER: [count(found.tiers[CONTEXT_TIER], "file")]}
     for tier in TIERS:
         present = [kind for kind in kinds_of(tier) if found.kinds[kind]]
         rows[tier] = [count(found.kinds[kind], kind, kind.plural) for kind in present]

@@ -20,7 +20,7 @@ from memento_kit.workspace.config import RUNGS, read_setting
 from memento_kit.workspace.pack_sources import changed_packs
 
 Rung = Annotated[str | None, flag("N", "Move to this rung, up or down.")]
-Because = Annotated[str | None, flag("TEXT", "Why you move. It is kept as a decision.")]
+Because = Annotated[str | None, flag("TEXT", "Why you change rung. It is kept as a decision.")]
 Settings = Annotated[list[str] | None, flag("KEY=VALUE", "Change a setting. Repeatable.", "--set")]
 DroppedPacks = Annotated[list[str] | None, flag("NAME", "Take a pack out. Repeatable.")]
 NoFetch = Annotated[bool, switch("--no-fetch", "Keep each pack as it is installed.")]

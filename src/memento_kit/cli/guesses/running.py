@@ -42,8 +42,8 @@ def _announce_or_offer(guess: Guess) -> None:
         place = 1 + len(command_named(guess.arguments).split())
         lines.append(shlex.join([*words[:place], other, *words[place + 1 :]]))
     line = " && ".join(lines)
-    if reason := _why_it_is_a_door(line) or guess.doubt:
-        _offer(line, reason)
+    if reasons := list(filter(None, [guess.doubt, _why_it_is_a_door(line)])):
+        _offer(line, " ".join(reasons))
     if words[-1] not in ("--help", "--version"):
         remark(f"Read as: {shorten(one_line(line), _LONGEST_ECHO)}")
 

@@ -5,7 +5,8 @@ from memento_kit.memory.context import Context
 from memento_kit.memory.left_out import memory_left_out
 from memento_kit.records.selection import Selection
 from memento_kit.records.store import Store
-from memento_kit.web.list_query import CONTEXT_TIER, MEMORY_KINDS, SHOW_CHOICES, ListQuery
+from memento_kit.reports.tiers import CONTEXT_TIER
+from memento_kit.web.list_query import MEMORY_KINDS, SHOW_CHOICES, ListQuery
 from memento_kit.web.note_list import note_list
 from memento_kit.web.pages.page import Page
 

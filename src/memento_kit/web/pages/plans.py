@@ -7,7 +7,6 @@ from memento_kit.memory import plans
 from memento_kit.memory.evidence import amendments
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
-from memento_kit.records.versions import file_version
 
 
 class Evidence(NamedTuple):
@@ -19,11 +18,6 @@ class Evidence(NamedTuple):
 def evidence_for(store: Store, plan: Record) -> list[Evidence]:
     filed = plans.evidence_of(store, plan)
     return [Evidence(record, store.body(record), _amendments_of(record)) for record in filed]
-
-
-def evidence_version(store: Store, plan: Record) -> str:
-    """Changes when any of a plan's evidence does."""
-    return " ".join(file_version(store, record) for record in plans.evidence_of(store, plan))
 
 
 def _amendments_of(record: Record) -> list[str]:

@@ -7,6 +7,7 @@ from memento_kit.freshness.diffs import diff_since_verified
 from memento_kit.freshness.judge import MOVED
 from memento_kit.governance.roster import open_control
 from memento_kit.memory import notes
+from memento_kit.memory.plans import evidence_version
 from memento_kit.memory.verify import code_version
 from memento_kit.records.kinds import Kind
 from memento_kit.records.record import Record
@@ -17,7 +18,7 @@ from memento_kit.web.forms import NOTE_FIELDS
 from memento_kit.web.offers import offered_actions
 from memento_kit.web.pages.controls import control
 from memento_kit.web.pages.page import Page
-from memento_kit.web.pages.plans import evidence_for, evidence_version
+from memento_kit.web.pages.plans import evidence_for
 from memento_kit.web.shown import note_as_shown
 from memento_kit.workspace.git import GitError
 

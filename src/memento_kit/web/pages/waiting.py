@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from memento_kit.memory import inbox, plans
+from memento_kit.memory.plans import evidence_version
 from memento_kit.records.kinds import Status
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.records.versions import file_version
 from memento_kit.web.offers import offered_actions
 from memento_kit.web.pages.page import Page
-from memento_kit.web.pages.plans import Evidence, evidence_for, evidence_version
+from memento_kit.web.pages.plans import Evidence, evidence_for
 from memento_kit.web.shown import proposal_as_shown
 
 
