@@ -34,6 +34,18 @@ def fill(form, fields):
         form.locator(f"[name={name}]").fill(value)
 
 
+def open_amend_form(page):
+    """From a control's page, unless the form is open already."""
+    if not page.locator("form[action='/do/amend']").count():
+        page.get_by_role("link", name="Amend its terms").click()
+    return page.locator("form[action='/do/amend']")
+
+
+def amend(page, **fields):
+    fill(open_amend_form(page), fields)
+    press(page, "Amend it")
+
+
 def submit(page, action, **fields):
     """Unfold the form for `action`, fill it in and send it."""
     folded = page.locator("details", has=page.locator(f"form[action='/do/{action}']"))
@@ -55,7 +67,10 @@ def offered(page, name):
     """The actions that a record's page has forms for."""
     page.goto(f"/records/{name}")
     forms = page.locator("form[method=post]").all()
-    return {form.get_attribute("action").removeprefix("/do/") for form in forms}
+    actions = {form.get_attribute("action").removeprefix("/do/") for form in forms}
+    if page.get_by_role("link", name="Amend its terms").count():
+        actions.add("amend")
+    return actions
 
 
 def last_step(project, name):

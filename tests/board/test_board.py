@@ -5,7 +5,17 @@ import re
 from contextlib import closing
 
 import pytest
-from browsing import add_note, claim_a_plan, fill, last_step, offered, press, status_of, submit
+from browsing import (
+    add_note,
+    amend,
+    claim_a_plan,
+    fill,
+    last_step,
+    offered,
+    press,
+    status_of,
+    submit,
+)
 from playwright.sync_api import expect
 from support import FACTS
 
@@ -51,14 +61,14 @@ def test_postponing_says_how_often_it_was_put_off(project, page):
 
 def test_amending_records_only_what_changed(project, page):
     page.goto("/records/C-001")
-    submit(page, "amend", owner="ops", reason="Handed over")
+    amend(page, owner="ops", reason="Handed over")
     step = last_step(project, "C-001")
     assert (step["owner"], set(step)) == ("ops", {"at", "action", "by", "reason", "owner"})
 
 
 def test_amending_to_a_past_date_is_remarked_on(page):
     page.goto("/records/C-001")
-    submit(page, "amend", review_by="2026-12-01", reason="It was due")
+    amend(page, review_by="2026-12-01", reason="It was due")
     expect(page.get_by_role("status")).to_contain_text("2026-12-01 is in the past")
 
 
@@ -112,7 +122,7 @@ def test_a_refusal_names_the_field_by_its_label(page, action, fields, label):
 def test_amending_an_invalid_control_asks_for_the_missing_field(project, page):
     project.write(GATE, "---\ntitle: Gate\nreview_by: 2028-01-01\n---\n")
     page.goto("/records/C-005")
-    submit(page, "amend", owner="ops", reason="Handed over")
+    amend(page, owner="ops", reason="Handed over")
     expect(page.get_by_role("alert")).to_contain_text("The control has no failure_criterion.")
     expect(page.locator("[aria-invalid]")).to_have_attribute("name", "failure_criterion")
 

@@ -1,7 +1,19 @@
 """No text is lost on the way through a form, and no page says what did not happen."""
 
+import re
+
 import pytest
-from browsing import claim_a_plan, fill, last_step, press, serving, status_of, submit
+from browsing import (
+    amend,
+    claim_a_plan,
+    fill,
+    last_step,
+    open_amend_form,
+    press,
+    serving,
+    status_of,
+    submit,
+)
 from playwright.sync_api import expect
 from support import FACTS
 
@@ -76,11 +88,11 @@ def test_saving_over_a_conflict_saves_only_what_this_user_changed(project, page)
 
 
 def test_a_second_amend_leaves_a_colleagues_terms(project, page):
-    page.goto("/records/C-001")
+    page.goto("/edit/C-001")
     project.run("control amend C-001 --owner ops --review-by 2027-06-01 --title Theirs --reason R")
-    submit(page, "amend", title="Mine", reason="Clearer")
+    amend(page, title="Mine", reason="Clearer")
     expect(page.locator(".notice.warning", has_text="Title")).to_contain_text("-Theirs")
-    submit(page, "amend")
+    amend(page)
     control = project.control("C-001")
     assert (control["title"], control["owner"], control["review_by"]) == (
         "Mine",
@@ -242,7 +254,7 @@ def test_amending_leaves_both_of_two_rival_lines(project, page):
     project.replace(GATE, "title: Gate", "title: Gate\nfailure_criterion: From a branch.")
     before = project.read(GATE)
     page.goto("/records/C-005")
-    submit(page, "amend", owner="ops", reason="Handed over")
+    amend(page, owner="ops", reason="Handed over")
     expect(page.get_by_role("alert")).to_contain_text("stands twice")
     assert project.read(GATE) == before
 
@@ -250,7 +262,7 @@ def test_amending_leaves_both_of_two_rival_lines(project, page):
 def test_a_faulty_term_that_the_form_does_not_send_is_not_erased(project, page):
     project.add_control()
     project.replace(GATE, "title: Gate", "title: Gate\nblocks_on: nope")
-    page.goto("/records/C-005")
+    page.goto("/edit/C-005")
     assert send_as_the_first_release(page, "amend", owner="ops", reason="R").status == 422
     assert "blocks_on: nope" in project.read(GATE)
 
@@ -260,12 +272,12 @@ def test_the_forms_of_the_first_release_still_act(project, page):
     project.replace("src/money.py", "return 0", "return 1")
     claim_a_plan(project)
     amendment = {"fails_when": "misses > 1, false_alarms > 2", "reason": "R"}
-    for name, action, typed in [
-        ("K-001", "verify", {}),
-        ("P-001", "accept-plan", {}),
-        ("C-001", "amend", amendment),
+    for address, action, typed in [
+        ("/records/K-001", "verify", {}),
+        ("/records/P-001", "accept-plan", {}),
+        ("/edit/C-001", "amend", amendment),
     ]:
-        page.goto(f"/records/{name}")
+        page.goto(address)
         assert send_as_the_first_release(page, action, **typed).ok
     assert project.json("show K-001")["freshness"] == "fresh"
     assert status_of(project, "P-001") == "accepted"
@@ -303,3 +315,69 @@ def test_a_repeated_rejection_does_not_claim_to_delete_a_new_proposal(project, p
     page.go_back()
     press(page, "Reject")
     expect(page.get_by_role("status")).to_contain_text("That form was sent before.")
+
+
+def test_going_back_never_puts_one_proposals_text_into_another(project, page):
+    for title in ("Cents", "Time zones"):
+        project.run("add fact --propose --title", title, "--body", f"On {title}")
+    page.goto("/waiting")
+    page.get_by_text("Correct it first").first.click()
+    page.get_by_label(TEXT).first.fill("Meant for the first")
+    project.run("inbox reject", page.locator("[name=name]").first.input_value())
+    page.get_by_role("link", name="Memory").click()
+    page.get_by_role("link", name="Waiting for you").click()
+    page.go_back()
+    page.go_back()
+    expect(page.get_by_label(TEXT)).to_have_value(re.compile("^On "))
+
+
+def test_going_back_to_an_amendment_does_not_vouch_for_a_colleagues(project, page):
+    page.goto("/records/C-001")
+    fill(open_amend_form(page), {"body": "Mine", "reason": "R"})
+    address = page.url
+    page.get_by_role("link", name="Controls", exact=True).click()
+    project.run("control amend C-001 --body Theirs --reason R")
+    page.goto(address)
+    page.go_back()
+    page.go_back()
+    press(page, "Amend it")
+    expect(page.locator(".diff del")).to_have_text("-Theirs")
+    expect(page.locator(".diff ins")).to_have_text("+Mine")
+
+
+def test_going_back_can_undo_ones_own_edit(project, page):
+    project.run("add fact --title Cents")
+    page.goto("/edit/K-001")
+    for title in ("Oops", "Cents"):
+        fill(page, {"title": title})
+        press(page, "Save")
+        assert project.json("show K-001")["title"] == title
+        page.go_back()
+
+
+def test_a_keep_is_refused_after_a_miss_that_was_not_shown(project, page):
+    page.goto("/records/C-001")
+    project.run("control log C-001 --outcome missed --note Unseen")
+    submit(page, "keep", evidence="No misses")
+    expect(page.get_by_role("alert")).to_contain_text("It was not kept.")
+    expect(page.locator("aside")).to_contain_text("Unseen")
+    submit(page, "keep")
+    assert last_step(project, "C-001")["action"] == "kept"
+
+
+def test_the_amend_form_warns_that_it_records_a_hand_edit(project, page):
+    project.add_control()
+    project.replace(
+        GATE, "failure_criterion: It lets faults through.\n", "failure_criterion: Never.\n"
+    )
+    page.goto("/edit/C-005")
+    expect(page.get_by_label("Edited by hand")).to_contain_text("also records that edit")
+    expect(page.get_by_label("Edited by hand")).to_contain_text("Never.")
+
+
+def test_registering_a_control_twice_is_remarked_on(project, page):
+    project.add_control()
+    page.goto("/register")
+    fill(page, {"title": "Gate", "failure_criterion": "F", "review_by": "90d"})
+    press(page, "Register it")
+    expect(page.get_by_role("status")).to_contain_text("C-005 has the same title.")

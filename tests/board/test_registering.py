@@ -1,7 +1,7 @@
 """Registering a control on the board, and reading and changing its terms."""
 
 import pytest
-from browsing import fill, last_step, press, submit
+from browsing import amend, fill, last_step, open_amend_form, press, submit
 from playwright.sync_api import expect
 
 from memento_kit.governance.pack_link import Offer, body_digest
@@ -153,19 +153,19 @@ def test_an_amendment_is_tried_and_then_saved(project, page):
     project.add_control()
     before = project.snapshot()
     page.goto("/records/C-005")
-    page.get_by_text("Amend", exact=True).click()
+    open_amend_form(page)
     fill(page, {"broken_by": PRINTS, "body": "New text"})
     press(page, "Try the patterns")
     expect(page.locator("#trial")).to_contain_text("src/noisy.py")
     assert project.snapshot() == before
-    submit(page, "amend", reason="Now git can judge it")
+    amend(page, reason="Now git can judge it")
     assert set(last_step(project, "C-005")) & set(TERM_KEYS) == {"broken_by"}
     assert project.read(GATE).endswith("New text\n")
 
 
 def test_trying_does_not_slip_past_a_colleagues_change(project, page):
     page.goto("/records/C-001")
-    page.get_by_text("Amend", exact=True).click()
+    open_amend_form(page)
     fill(page, {"broken_by": PRINTS})
     project.run("control amend C-001 --broken-by 'changes theirs' --reason R")
     press(page, "Try the patterns")
@@ -269,7 +269,7 @@ def test_amending_leaves_the_terms_that_were_not_touched_as_written(project, pag
     project.add_control("--owner ops --body Text")
     project.replace(GATE, "owner: ops\n", f"{by_hand}owner: ops\n")
     page.goto("/records/C-005")
-    submit(page, "amend", owner="", reason="Nobody's")
+    amend(page, owner="", reason="Nobody's")
     assert set(last_step(project, "C-005")) & set(TERM_KEYS) == {"owner"}
     assert by_hand in project.read(GATE)
 
@@ -304,7 +304,7 @@ def test_a_flag_that_remains_is_explained_as_on_the_command_line(project, page, 
     project.add_control(flags)
     project.run("control log C-005 --outcome missed")
     page.goto("/records/C-005")
-    submit(page, "amend", owner="ops", reason="Handed over")
+    amend(page, owner="ops", reason="Handed over")
     said = page.get_by_role("status").inner_text().removeprefix("Amended.").strip()
     assert explanation in said
     assert said in project.out("control amend C-005 --owner dev --reason R")

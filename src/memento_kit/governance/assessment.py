@@ -8,7 +8,13 @@ from memento_kit.errors import MementoError
 from memento_kit.governance.backtest.result import Backtest
 from memento_kit.governance.ci.evidence import Coverage
 from memento_kit.governance.control import Control
-from memento_kit.governance.outcomes import COUNTED_OUTCOMES, DRILL_OUTCOMES, RUN_OUTCOMES, Outcome
+from memento_kit.governance.outcomes import (
+    COUNTED_OUTCOMES,
+    DRILL_OUTCOMES,
+    MISTAKES,
+    RUN_OUTCOMES,
+    Outcome,
+)
 from memento_kit.governance.pack_standing import PackStanding
 from memento_kit.governance.periods import period_start, since
 from memento_kit.governance.rules import Rule
@@ -119,7 +125,7 @@ class Assessment:
             reasons[State.INVALID] = " ".join(defect.message for defect in control.defects)
         if control.hand_edits:
             reasons[State.ALTERED] = (
-                f"{', '.join(control.hand_edits)} changed with no history entry"
+                f"{', '.join(control.hand_edits).replace('_', ' ')} changed with no history entry"
             )
         if sighting.gone:
             reasons[State.GONE] = sighting.gone
@@ -134,6 +140,13 @@ class Assessment:
         if days_left is not None and 0 <= days_left <= DUE_DAYS:
             reasons[State.DUE] = f"{count(days_left, 'day')} left" if days_left else "last day"
         self.remarks += sighting.doubts
+
+    @property
+    def counted_against(self) -> str:
+        """A text that changes with each new mistake or breach of this review period."""
+        by_commits = self.backtest.period.breaches if self.backtest else 0
+        logged = [self.counts[outcome] for outcome in (*MISTAKES, Outcome.BREACH)]
+        return " ".join(map(str, [by_commits, *logged]))
 
     def _failures(self) -> list[str]:
         failures = []

@@ -304,6 +304,15 @@ def keep(
         return store.save(control.record.path, document)
 
 
+def refuse_unseen_mistakes(store: Store, name: str, seen_against: str | None) -> None:
+    """A keep closes the period, so whoever was shown its mistakes must have seen them all."""
+    assessor = Assessor(store, today())
+    control = _open_for(store, name, Verdict.KEEP, assessor.roster)
+    if seen_against not in (None, assessor.assess(control).counted_against):
+        message = "Its misses, false alarms or breaches changed after they were shown."
+        raise MementoError(message, hint="It was not kept. Read them once more.")
+
+
 def postpone(store: Store, name: str, until: str | None, reason: str | None) -> Record:
     """Put a review off to a date, or by a span from today."""
     reason = required(reason, "A reason", "reason")

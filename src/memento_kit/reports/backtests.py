@@ -33,6 +33,11 @@ def breach_text(breach: Breach) -> str:
     return f"{text} ({breach.path})" if breach.path else text
 
 
+def _marked(breach: Breach, backtest: Backtest) -> str:
+    text = breach_text(breach)
+    return f"{text}, before the rule" if backtest.is_before_the_rule(breach) else text
+
+
 def _backtest_lines(backtest: Backtest) -> list[tuple[str, str]]:
     since = span_text(backtest.since)
     if backtest.period != backtest.since:
@@ -58,7 +63,7 @@ def rule_lines(
         lines += filled_lines(_backtest_lines(backtest))
     if backtest and with_commits:
         latest = backtest.latest(_LATEST_IN_WORDS)
-        lines += filled_lines(("Breach", breach_text(breach)) for breach in latest)
+        lines += filled_lines(("Breach", _marked(breach, backtest)) for breach in latest)
     if cost := cost_of(rule):
         lines.append(Line("Costs", f"{count(cost, 'character')} in each session"))
     return lines

@@ -34,6 +34,9 @@ def remarks_on_new_control(store: Store, record: Record) -> list[str]:
         )
     if missing := Places(store.workspace).those(Presence.MISSING, control):
         remarks.append(f"Nothing is at {listed(missing, 'or')}, so the control reads as gone.")
+    for other in store.with_title(record.title):
+        if other.kind is record.kind and other.standing and other.path != record.path:
+            remarks.append(f"{other.id} has the same title. If they are one control, retire one.")
     for precedent in precedents(store, record):
         remarks.append(
             f"A control like this was retired ({precedent.source}): {precedent.title}.\n"

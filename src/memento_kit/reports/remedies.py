@@ -20,13 +20,13 @@ def _for_failing(assessment: Assessment) -> str:
     if any(rule.is_about_breaches for rule in assessment.rules_met):
         sentences.append(
             "Commits count from the last keep, or else from the day the rule was written. "
-            "Amend what breaks it or when it fails, or excuse a fair exception with "
+            "Amend its patterns or its thresholds, or excuse a fair exception with "
             f"`memento control log {assessment.id} --outcome false-alarm --commit SHA`."
         )
     if any(not rule.is_about_breaches for rule in assessment.rules_met):
         sentences.append(
-            "These figures count until a new review period starts, "
-            "as it does when you amend its criterion or when it fails."
+            "These figures count until a new review period starts. "
+            "Amending its criterion or its thresholds starts one."
         )
     if assessment.drill_failure_stands:
         sentences.append(f"That stands until `memento control drill {assessment.id}` holds.")

@@ -29,7 +29,7 @@ from memento_kit.web.messages import NO_MESSAGE, Message, Messages, Outcome, Sen
 from memento_kit.web.pages import brief, controls, memory, records, register, scan, waiting
 from memento_kit.web.pages.origin import origin_of
 from memento_kit.web.pages.page import TROUBLE, Page
-from memento_kit.workspace.files import RECORD_LIMIT
+from memento_kit.workspace.files import RECORD_LIMIT, digest
 from memento_kit.workspace.root import open_workspace
 
 # A form holds a record's text twice, and percent-encoding can treble that.
@@ -46,6 +46,7 @@ class Board:
         self._messages, self._sent = Messages(), SentForms()
         self._jinja = environment(Path(__file__).parent / "templates")
         self._jinja.filters["as_json"] = partial(json.dumps, ensure_ascii=False)
+        self._jinja.filters["digest"] = lambda text: digest(ascii(text).encode())
         self._jinja.globals.update(
             read_only=read_only,
             web_link=web_link,
@@ -119,14 +120,17 @@ class Board:
         html = self._jinja.get_template("restarted.html").render(refused=form)
         return HTMLResponse(html.encode(errors="replace"), HTTPStatus.FORBIDDEN)
 
-    def _answer(self, form: Form) -> Response:
+    def _answer(self, sent: Form) -> Response:
         """Perform a form and redirect to the result, or show the form again with the refusal."""
-        store = None
+        store, form = None, self._sent.continued(sent)
         try:
             store = self._open_store()
-            if form.is_a_trial:
-                return self._tried(store, form)
-            outcome = self._repeated(store, form) or self._performed(store, form)
+            outcome = self._repeated(store, sent)
+            if not outcome:
+                if form.is_a_trial:
+                    return self._tried(store, form)
+                outcome = self._performed(store, form)
+                self._sent.save(sent, outcome)
         except (MementoError, OSError) as error:
             is_conflict = isinstance(error, EditConflict)
             status = HTTPStatus.CONFLICT if is_conflict else HTTPStatus.UNPROCESSABLE_ENTITY
@@ -146,14 +150,12 @@ class Board:
         address = "/waiting"
         if record and not form.is_from_waiting_page:
             address = Linker(store).link(record)
-        outcome = Outcome(
+        return Outcome(
             address,
             message=Message(ACTIONS[form.action].confirmation, remarks),
             record=record,
             version=file_version(store, record) if record else "",
         )
-        self._sent.save(form, outcome)
-        return outcome
 
     def _repeated(self, store: Store, form: Form) -> Outcome | None:
         """What the form did the first time, if this is not the first."""

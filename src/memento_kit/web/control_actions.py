@@ -30,6 +30,7 @@ def register(store: Store, form: Form) -> Result:
 
 
 def keep(store: Store, form: Form) -> Result:
+    verdicts.refuse_unseen_mistakes(store, form.name, form.also_seen)
     kept = verdicts.keep(
         store, form.name, form.text("evidence"), form.text("next"), form.text("override")
     )

@@ -111,7 +111,7 @@ class Form(NamedTuple):
 
     @property
     def also_seen(self) -> str | None:
-        """The version of the code or evidence that its page showed. None if it does not say."""
+        """The version of the code, evidence or mistakes that it showed. None if it does not say."""
         return self.typed.get("also_seen")
 
     def text(self, key: str) -> str:

@@ -1,5 +1,6 @@
 """What the page after an action says about it, and which forms have acted already."""
 
+import json
 import secrets
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
@@ -29,6 +30,11 @@ class Outcome(NamedTuple):
     version: str  # Of the record's file, as the form left it.
 
 
+class _Save(NamedTuple):
+    typed: dict[str, str]
+    version: str
+
+
 def _keep(latest: dict[str, T], key: str, value: T) -> None:
     latest[key] = value
     if len(latest) > _MOST_KEPT:
@@ -55,13 +61,27 @@ class SentForms:
 
     def __init__(self) -> None:
         self._outcomes: dict[str, Outcome] = {}
+        self._last_saves: dict[str, _Save] = {}  # By the form's place on its page.
 
     def save(self, form: Form, outcome: Outcome) -> None:
         if form.text("once"):
             _keep(self._outcomes, _key_of(form), outcome)
+            _keep(self._last_saves, _place_of(form), _Save(form.typed, outcome.version))
 
     def outcome_of(self, form: Form) -> Outcome | None:
         return self._outcomes.get(_key_of(form))
+
+    def continued(self, form: Form) -> Form:
+        """A form that its user came Back to after saving it goes on from what it saved."""
+        last = self._last_saves.get(_place_of(form))
+        if not last or not form.shown:
+            return form
+        shown = {key: last.typed.get(key, text) for key, text in form.shown.items()}
+        return form._replace(typed=form.typed | {"shown": json.dumps(shown), "seen": last.version})
+
+
+def _place_of(form: Form) -> str:
+    return ascii((form.text("once"), form.action, form.name))
 
 
 def _key_of(form: Form) -> str:

@@ -41,6 +41,9 @@ class Backtest(NamedTuple):
     excused: int
     complete: bool  # False in a shallow clone.
 
+    def is_before_the_rule(self, breach: Breach) -> bool:
+        return breach.day <= self.written.isoformat()
+
     def latest(self, how_many: int) -> list[Breach]:
         """The newest breaches, the newest first."""
         return [breach_of(entry) for entry in reversed(self.counted.breaches[-how_many:])]

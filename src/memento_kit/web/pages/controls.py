@@ -1,11 +1,11 @@
-"""The front page, and the page of one control."""
+"""The front page, the page of one control, and the form that amends it."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from memento_kit.governance.control import Control
 from memento_kit.governance.register import assess
-from memento_kit.governance.verdicts import allowed_verdicts
+from memento_kit.governance.verdicts import Verdict, allowed_verdicts, obstacle
 from memento_kit.records.record import Record
 from memento_kit.records.store import Store
 from memento_kit.records.versions import file_version
@@ -45,15 +45,27 @@ def control(store: Store, found: Record) -> Page:
         "assessment": assessment,
         "body": store.body(found),
         "review_evidence": review_evidence(store, assessment),
-        "shown": control_as_shown(store, judged),
         "terms": _labelled_terms(judged),
         "hand_edits": _hand_edits(judged),
         "remedies": remedies(assessment),
         "remains": what_remains(store.workspace, judged) if judged.retired else "",
         "offered": allowed_verdicts(judged),
         "version": file_version(store, found),
+        "also_seen": assessment.counted_against,
     }
     return Page("control.html", "/", values)
+
+
+def amend(store: Store, found: Record) -> Page:
+    control = Control(found)
+    if error := obstacle(control, Verdict.AMEND):
+        raise error
+    values = {
+        "record": found,
+        "shown": control_as_shown(store, control),
+        "hand_edits": _hand_edits(control),
+    }
+    return Page("amend.html", "/", values)
 
 
 def _labelled_terms(control: Control) -> list[Line]:

@@ -16,7 +16,7 @@ def origin_of(store: Store, form: Form) -> Page:
             return new_note()
         if form.action == "register":
             return register(store, form.name)
-        if form.action == "edit":
+        if form.action in ("edit", "amend"):
             return edit(store, form.name)
         if form.is_from_waiting_page:
             return waiting(store)

@@ -16,7 +16,7 @@ from memento_kit.records.versions import file_version
 from memento_kit.reports.detail import detail, detail_lines
 from memento_kit.web.forms import NOTE_FIELDS
 from memento_kit.web.offers import offered_actions
-from memento_kit.web.pages.controls import control
+from memento_kit.web.pages.controls import amend, control
 from memento_kit.web.pages.page import Page
 from memento_kit.web.pages.plans import evidence_for
 from memento_kit.web.shown import note_as_shown
@@ -71,13 +71,19 @@ def new_note() -> Page:
 
 
 def edit(store: Store, name: str, opened_at_version: str | None = None) -> Page:
-    """A browser may load this address again, and put back text that was typed for the old version."""
-    note = notes.editable(store, name)
-    version = file_version(store, note)
-    values = {
-        "record": note,
-        "shown": note_as_shown(store, note),
+    """The form that edits a note or amends a control.
+
+    A browser may load this address again, and put back text that was typed for the old version.
+    """
+    found = find_record(store, name)
+    version = file_version(store, found)
+    if found.kind is Kind.CONTROL:
+        page = amend(store, found)
+    else:
+        note = notes.editable(store, name)
+        page = Page("edit.html", "/memory", {"record": note, "shown": note_as_shown(store, note)})
+    versions = {
         "version": opened_at_version or version,
         "is_outdated": opened_at_version not in (None, "", version),
     }
-    return Page("edit.html", "/memory", values)
+    return page._replace(values=page.values | versions)
