@@ -114,6 +114,9 @@ def board(root):
             print(f"| board {page} | {milliseconds(page)} | | |", flush=True)
         for page in BOARD_PAGES:
             print(f"| board {page}, code changed | {milliseconds(page, watched)} | | |", flush=True)
+        listed = ["memento", "list", "--stale", "--json"]
+        stale = json.loads(subprocess.check_output(listed, cwd=root))[0]["id"]
+        print(f"| board, a stale note | {milliseconds(f'/records/{stale}')} | | |")
         note = next(root.glob("memento/**/D-001-*.md"))
         print(f"| board /memory, a note changed | {milliseconds('/memory', note)} | | |")
         server.terminate()

@@ -144,8 +144,8 @@ def test_an_edit_gets_its_note(assistant):
 @pytest.mark.parametrize("name", ["claude", "codex", "copilot", "opencode"])
 def test_a_warning_on_a_command_reaches_the_model(start, name):
     assistant = start(name)
-    assistant.project.add_control("--enforcement advise --broken-by 'runs seq'")
-    assert 'breaks C-010 "Gate"' in assistant.run(assistant.shell("seq 1"))
+    control = assistant.project.add_control("--enforcement advise --broken-by 'runs seq'")
+    assert f'breaks {control["id"]} "Gate"' in assistant.run(assistant.shell("seq 1"))
 
 
 def test_copilots_patch_gets_its_note(start):
