@@ -26,9 +26,8 @@ def test_every_setting_and_finding_is_documented():
     codes = set(re.findall(r'"([a-z]+(?:-[a-z]+)+)",\s', source))
     codes -= {"ls-files", "ls-tree", "checkout-index", "check-ignore"}  # Git's commands.
     assert len(codes) > 15
-    assert [
-        name for name in (*Config._fields, *codes) if f"`{name}`" not in page("docs/formats.md")
-    ] == []
+    manual = page("docs/formats.md") + page("docs/audit.md")
+    assert [name for name in (*Config._fields, *codes) if f"`{name}`" not in manual] == []
 
 
 @posix_only

@@ -244,6 +244,6 @@ def test_an_installed_control_from_its_amendment_to_its_withdrawal(team, tmp_pat
     api.run("upgrade --yes")
     review = api.out("review")
     assert "Withdrawn: by the pack, so keep or retire it: A linter does it." in review
-    assert "retired this control. The pack's reason: A linter does it. (review_by:" in review
+    assert "retired this control. The pack's reason: A linter does it. (review by:" in review
     api.run("review C-005 --keep --evidence 'We have no linter.'")
     assert "Withdrawn" not in api.out("report")
