@@ -98,27 +98,30 @@ def board(root):
         base, token = server.stdout.readline().strip().split("/?")
         opener, numbers = urllib.request.build_opener(urllib.request.ProxyHandler({})), count()
 
-        def milliseconds(page, changing=None):
-            """The median of ten requests. Before each, a line is added to the file `changing`."""
-            timings = []
-            for _ in range(10):
-                if changing:
-                    write(changing, f"{changing.read_text()}x{next(numbers)} = 0\n")
-                start = time.perf_counter()
-                opener.open(f"{base}{page}{'&' if '?' in page else '?'}{token}").read()
-                timings.append(time.perf_counter() - start)
-            return f"{median(timings) * 1000:.0f}"
+        def seconds(page):
+            start = time.perf_counter()
+            opener.open(f"{base}{page}{'&' if '?' in page else '?'}{token}").read()
+            return time.perf_counter() - start
 
-        watched = root / workspaces.source_file(7)
-        for page in BOARD_PAGES:
-            print(f"| board {page} | {milliseconds(page)} | | |", flush=True)
-        for page in BOARD_PAGES:
-            print(f"| board {page}, code changed | {milliseconds(page, watched)} | | |", flush=True)
-        listed = ["memento", "list", "--stale", "--json"]
-        stale = json.loads(subprocess.check_output(listed, cwd=root))[0]["id"]
-        print(f"| board, a stale note | {milliseconds(f'/records/{stale}')} | | |")
-        note = next(root.glob("memento/**/D-001-*.md"))
-        print(f"| board /memory, a note changed | {milliseconds('/memory', note)} | | |")
+        def add_a_line(file):
+            write(file, f"{file.read_text()}x{next(numbers)} = 0\n")
+
+        code, note = root / workspaces.source_file(7), next(root.glob("memento/**/D-001-*.md"))
+        add_a_line(code)
+        stale = json.loads(
+            subprocess.check_output(["memento", "list", "--stale", "--json"], cwd=root)
+        )
+        pages = (*BOARD_PAGES, f"/records/{stale[0]['id']}")
+        cases = {"nothing changed": None, "code changed": code, "a note changed": note}
+        for case, changing in cases.items():
+            timings = {page: [] for page in pages}
+            for _ in range(15):  # Page after page, so that a slow moment weighs on all alike.
+                for page in pages:
+                    if changing:
+                        add_a_line(changing)
+                    timings[page].append(seconds(page))
+            for page, times in timings.items():
+                print(f"| board {page}, {case} | {median(times) * 1000:.0f} | | |", flush=True)
         server.terminate()
 
 

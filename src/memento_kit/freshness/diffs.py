@@ -30,27 +30,29 @@ _MOST_LINES = 400
 _LARGEST_FILE = 4 * MIB
 
 
-def diff_since_verified(workspace: Workspace, note: Record, freshness: NoteFreshness) -> str:
+def diff_since_verified(
+    workspace: Workspace, note: Record, freshness: NoteFreshness, tree: Tree | None = None
+) -> str:
     """A unified diff for each target that is not fresh, or words on why there is none."""
     if not note.watches:
         return f"{note.id} watches no code, so there is no diff."
     if freshness.state is Freshness.FRESH:
         return "Its code has not changed since it was verified."
-    parts = []
+    parts, tree = [], tree or Tree(workspace, note.watches)
     for target, state in freshness.targets.items():
         if state is not Freshness.FRESH:
             try:
-                parts.append(_TargetDiff(workspace, note, target).text())
+                parts.append(_TargetDiff(tree, note, target).text())
             except (MementoError, GitError) as error:
                 parts.append(str(BlindSpot(f"what changed in {target}", error)))
     return "\n\n".join(parts)
 
 
 class _TargetDiff:
-    def __init__(self, workspace: Workspace, note: Record, target: str) -> None:
-        self._workspace, self._note, self._target = workspace, note, target
+    def __init__(self, tree: Tree, note: Record, target: str) -> None:
+        self._tree, self._workspace = tree, tree.workspace
+        self._note, self._target = note, target
         self._path, self._name = split_target(target)
-        self._tree = Tree(workspace, [target])
 
     def text(self) -> str:
         if not self._workspace.repository or not head_commit(self._workspace.root):

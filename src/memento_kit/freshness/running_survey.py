@@ -68,7 +68,7 @@ class RunningSurvey:
         if version == self._version:
             return
         before, now = self._front_matter, store.front_matter_of_notes_watching_code()
-        changed = {path for path in before.keys() | now.keys() if before.get(path) != now.get(path)}
+        changed = {path for path, _ in before.items() ^ now.items()}
         notes = store.at_paths(changed & now.keys())
         for path in changed:
             self._settled.pop(path, None)

@@ -14,9 +14,9 @@ from memento_kit.records.targets import split_target
 from memento_kit.workspace.clock import today
 
 
-def code_version(store: Store, note: Record) -> str:
+def code_version(store: Store, note: Record, tree: Tree | None = None) -> str:
     """A name for the present content of a note's code."""
-    tree = Tree(store.workspace, note.watches)
+    tree = tree or Tree(store.workspace, note.watches)
     paths = (split_target(target).path for target in note.watches)
     return files_digest([file for path in paths for file in tree.contents(path)])
 

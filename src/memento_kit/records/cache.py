@@ -114,9 +114,12 @@ class Cache:
             late = db.execute("SELECT path FROM records WHERE n > ?", (newest,)).fetchall()
             for path in known.keys() - found.keys() - {path for (path,) in late}:
                 forget(db, path)
-            for path in sorted(found):
-                if found[path] == UNSETTLED or known.get(path) != found[path]:
-                    self._read(db, path)
+                del known[path]
+            changed = (
+                path for path, sign in found.items() if sign == UNSETTLED or known.get(path) != sign
+            )
+            for path in sorted(changed):
+                known[path] = self._read(db, path)
             db.execute(
                 "UPDATE records SET id = CASE WHEN (SELECT count(*) FROM records AS other WHERE "
                 "other.unnamed AND other.stem = records.stem) > 1 THEN path ELSE stem END "
@@ -125,7 +128,7 @@ class Cache:
             if sources:
                 sources.catch_up()
             db.execute("DELETE FROM whole_scan")
-            if not only and _are_same(found, self._known(db)):
+            if not only and _are_same(found, known):
                 db.execute("INSERT INTO whole_scan VALUES (?)", (self._digest(found),))
 
     def _matches(self, db: sqlite3.Connection, found: dict[str, int]) -> bool:
@@ -151,7 +154,8 @@ class Cache:
         sql = "SELECT path, signature FROM files WHERE path BETWEEN ? AND ?"
         return dict(db.execute(sql, bounds))
 
-    def _read(self, db: sqlite3.Connection, path: str) -> None:
+    def _read(self, db: sqlite3.Connection, path: str) -> int:
+        """Cache one file, and return the signature that is now kept for it."""
         full = os.path.join(self._workspace.root, path)
         name = os.fsencode(path).decode(errors="replace")  # SQLite takes only real Unicode.
         problem, text, sign, checksum = None, "", UNSETTLED, None
@@ -168,19 +172,20 @@ class Cache:
             checksum = crc32(data) + (len(data) << 32)
             same = "UPDATE files SET signature = ? WHERE path = ? AND checksum = ?"
             if db.execute(same, (sign, path, checksum)).rowcount:
-                return
+                return sign
             text = files.decode(data)
         except MementoError as error:
             problem = error
         except OSError as error:
             if not os.path.lexists(full):
                 forget(db, name)
-                return
+                return UNSETTLED
             problem, sign = MementoError(f"The file cannot be read: {error.strerror}."), UNSETTLED
         forget(db, name)
         db.execute("INSERT INTO files VALUES (?, ?, ?)", (name, sign, checksum))
         pack = installed_pack_at(self._workspace, name)
         insert(db, read_record(name, Document(text), problem, pack), ids_to_cache(text, pack))
+        return sign
 
 
 def _are_same(found: dict[str, int], known: dict[str, int]) -> bool:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from memento_kit.errors import MementoError, place
 from memento_kit.freshness.fingerprints import whole_file_remarks
 from memento_kit.freshness.judge import Freshness, NoteFreshness, freshness_of
+from memento_kit.freshness.tree import Tree
 from memento_kit.memory.lineage import chain
 from memento_kit.records.history import read_history
 from memento_kit.records.ids import normal_id
@@ -40,7 +41,9 @@ class Detail(NamedTuple):
     origin: str  # For a pack's note: the pack and its source.
 
 
-def detail(store: Store, record: Record, with_diff: bool = False) -> Detail:
+def detail(
+    store: Store, record: Record, with_diff: bool = False, tree: Tree | None = None
+) -> Detail:
     """What only some kinds need is imported late, to keep `show` quick."""
     freshness, warnings, judged = None, list[str](), dict[str, Any]()
     evidence: list[Line] = []
@@ -50,7 +53,7 @@ def detail(store: Store, record: Record, with_diff: bool = False) -> Detail:
     elif record.kind.traits.is_note:
         if record.is_in_place:
             warnings = [f"As an ADR, {doubt}." for doubt in record.items("doubts")]
-        freshness = freshness_of(store.workspace, [record])[record.path]
+        freshness = freshness_of(store.workspace, [record], tree)[record.path]
         if freshness.targets and freshness.state is not Freshness.FRESH:
             from memento_kit.freshness.movement import Explainer
 

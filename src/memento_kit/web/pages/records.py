@@ -5,6 +5,7 @@ from contextlib import suppress
 from memento_kit.errors import MementoError
 from memento_kit.freshness.diffs import diff_since_verified
 from memento_kit.freshness.judge import MOVED
+from memento_kit.freshness.tree import Tree
 from memento_kit.governance.roster import open_control
 from memento_kit.memory import notes
 from memento_kit.memory.plans import evidence_version
@@ -39,11 +40,12 @@ def record(store: Store, name: str) -> Page:
         return control(store, found)
     offered = offered_actions(store, found)
     # These are taken before what they stand for is read, so that no later change can slip by.
-    version, also_seen = file_version(store, found), _what_else_is_seen(store, found, offered)
-    in_full = detail(store, found)
+    version, code = file_version(store, found), Tree(store.workspace, found.watches)
+    also_seen = _what_else_is_seen(store, found, offered, code)
+    in_full = detail(store, found, tree=code)
     diff = ""
     if in_full.freshness and in_full.freshness.state in MOVED:
-        diff = diff_since_verified(store.workspace, found, in_full.freshness)
+        diff = diff_since_verified(store.workspace, found, in_full.freshness, code)
     values = {
         "detail": in_full,
         "detail_lines": detail_lines(in_full),
@@ -56,12 +58,12 @@ def record(store: Store, name: str) -> Page:
     return Page("record.html", "/memory", values)
 
 
-def _what_else_is_seen(store: Store, found: Record, offered: set[str]) -> str:
+def _what_else_is_seen(store: Store, found: Record, offered: set[str], code: Tree) -> str:
     """The version of a plan's evidence, or of the code that a note would be verified against."""
     if found.kind is Kind.PLAN:
         return evidence_version(store, found)
     with suppress(GitError):  # The page says why its freshness is unknown.
-        return code_version(store, found) if "verify" in offered else ""
+        return code_version(store, found, code) if "verify" in offered else ""
     return ""
 
 
