@@ -24,7 +24,7 @@ from memento_kit.workspace.root import Workspace
 T = TypeVar("T")
 VALUES_AT_ONCE = 500  # Older SQLite binds at most 999.
 # Raise the last number when the tables, or what is read into them, change within a version.
-_FILE = f"cache/records-{__version__}-11.sqlite"
+_FILE = f"cache/records-{__version__}-12.sqlite"
 _SCHEMA = """
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS files (path TEXT PRIMARY KEY, signature, checksum) WITHOUT ROWID;
@@ -39,6 +39,7 @@ CREATE INDEX IF NOT EXISTS by_adr_id ON records (adr_id) WHERE adr_id != '';
 CREATE TABLE IF NOT EXISTS source_files (path TEXT PRIMARY KEY, signature, reading) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_id ON records (id);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind);
+CREATE INDEX IF NOT EXISTS by_status ON records (status);
 CREATE INDEX IF NOT EXISTS unnamed ON records (stem) WHERE unnamed;
 CREATE INDEX IF NOT EXISTS unreadable ON records (path) WHERE problem != '';
 CREATE TABLE IF NOT EXISTS citations (path TEXT, id TEXT, PRIMARY KEY (path, id)) WITHOUT ROWID;
@@ -90,6 +91,8 @@ class Cache:
         if not self._db:
             self._db = sqlite3.connect(self._file or ":memory:", timeout=20, isolation_level=None)
             self._db.execute("PRAGMA synchronous = OFF")
+            # In KiB. With the usual 2 MB, each query reads a large memory from the disk again.
+            self._db.execute("PRAGMA cache_size = -16000")
             if not self._db.execute("PRAGMA user_version").fetchone()[0]:
                 self._db.executescript(_SCHEMA)
         if not self._current:
