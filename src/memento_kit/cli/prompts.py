@@ -7,6 +7,8 @@ from typing import Any
 from memento_kit.errors import MementoError
 from memento_kit.text import printable
 
+LABEL_LIMIT = 70  # A label must fit one line beside its tick box.
+
 
 def interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()

@@ -8,6 +8,7 @@ from memento_kit.records.document import Document
 
 PROTOCOLS = "memento/protocols"
 DIRECTIVES = f"{PROTOCOLS}/CORE_DIRECTIVES.md"
+USERS_HEADING = "Project rules"  # The section of the directives that is the project's own.
 _ALWAYS_LOADED = (
     "AGENTS.md",
     "AGENTS.override.md",

@@ -279,14 +279,23 @@ def keep(
     evidence: str | None,
     next_review: str | None = None,
     override: str | None = None,
+    seen_against: str | None = None,
 ) -> Record:
-    """Keep a control until `next_review`: a date or a span, and by default its own interval."""
+    """Keep a control until `next_review`: a date or a span, and by default its own interval.
+
+    A keep closes the period, so whoever was shown its mistakes must have seen them all.
+    `seen_against` is the `counted_against` of what they were shown.
+    """
     evidence = required(evidence, "Evidence that the control works", "evidence")
     override = (override or "").strip() or None
     with store.writing():
         assessor = Assessor(store, today())
         control = _open_for(store, name, Verdict.KEEP, assessor.roster)
-        failure = assessor.assess(control).failure
+        assessment = assessor.assess(control)
+        if seen_against not in (None, assessment.counted_against):
+            message = "Its misses, false alarms or breaches changed after they were shown."
+            raise MementoError(message, hint="It was not kept. Read them once more.")
+        failure = assessment.failure
         if failure and not override:
             hint = f"Amend it, retire it, or keep it anyway and give the reason with {FIELD}."
             raise MementoError(f"{control.id} is failing: {failure}.", hint=hint, field="override")
@@ -302,15 +311,6 @@ def keep(
         )
         count_passes_afresh(store.workspace)
         return store.save(control.record.path, document)
-
-
-def refuse_unseen_mistakes(store: Store, name: str, seen_against: str | None) -> None:
-    """A keep closes the period, so whoever was shown its mistakes must have seen them all."""
-    assessor = Assessor(store, today())
-    control = _open_for(store, name, Verdict.KEEP, assessor.roster)
-    if seen_against not in (None, assessor.assess(control).counted_against):
-        message = "Its misses, false alarms or breaches changed after they were shown."
-        raise MementoError(message, hint="It was not kept. Read them once more.")
 
 
 def postpone(store: Store, name: str, until: str | None, reason: str | None) -> Record:

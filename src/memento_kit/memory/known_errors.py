@@ -10,7 +10,7 @@ from memento_kit.memory.error_text.words import (
     stable_words,
     without_colour,
 )
-from memento_kit.records.cache import placeholders
+from memento_kit.records.cache import in_bindable_parts, placeholders
 from memento_kit.records.derived import DerivedTable
 from memento_kit.records.kinds import Kind
 from memento_kit.records.record import COLUMNS, Record, readable_date
@@ -24,7 +24,6 @@ _KNOWN_ERRORS = DerivedTable(
     ),
     forget_gone="DELETE FROM known_errors WHERE note NOT IN (SELECT n FROM records)",
 )
-_VALUES_AT_ONCE = 500  # Older SQLite binds at most 999.
 _MOST_QUOTES = 50  # Of one friction, which may hold a whole log.
 
 
@@ -62,8 +61,7 @@ def _candidates(db: sqlite3.Connection, output: str) -> Iterator[_KnownError]:
     anchors = [anchor for (anchor,) in db.execute("SELECT DISTINCT anchor FROM known_errors")]
     runs = set(letter_runs(output)) if anchors else set()
     present = [anchor for anchor in anchors if not anchor or anchor.encode() in runs]
-    for start in range(0, len(present), _VALUES_AT_ONCE):
-        some = present[start : start + _VALUES_AT_ONCE]
+    for some in in_bindable_parts(present):
         sql = f"SELECT * FROM known_errors WHERE anchor IN ({placeholders(some)})"
         for error in map(_KnownError._make, db.execute(sql, some)):
             if runs.issuperset(letter_runs(error.words)):

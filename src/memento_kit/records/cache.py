@@ -22,7 +22,7 @@ from memento_kit.workspace import files
 from memento_kit.workspace.root import Workspace
 
 T = TypeVar("T")
-VALUES_AT_ONCE = 500  # Older SQLite binds at most 999.
+_VALUES_AT_ONCE = 500  # Older SQLite binds at most 999.
 # Raise the last number when the tables, or what is read into them, change within a version.
 _FILE = f"cache/records-{__version__}-12.sqlite"
 _SCHEMA = """
@@ -193,6 +193,12 @@ class Cache:
 
 def _are_same(found: dict[str, int], known: dict[str, int]) -> bool:
     return found == known and UNSETTLED not in known.values()
+
+
+def in_bindable_parts(values: list[str]) -> Iterator[list[str]]:
+    """The values, in parts small enough for one statement each."""
+    for start in range(0, len(values), _VALUES_AT_ONCE):
+        yield values[start : start + _VALUES_AT_ONCE]
 
 
 def placeholders(values: Collection[object]) -> str:

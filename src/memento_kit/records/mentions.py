@@ -11,7 +11,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from memento_kit.mentions import code_names, linked_paths, mentioned_paths
-from memento_kit.records.cache import VALUES_AT_ONCE, placeholders
+from memento_kit.records.cache import in_bindable_parts, placeholders
 from memento_kit.records.derived import DerivedTable
 from memento_kit.records.kinds import CHARTER
 from memento_kit.records.record import COLUMNS, Record
@@ -46,8 +46,7 @@ class Mention(NamedTuple):
 def notes_naming(store: Store, form: Form, places: Collection[str]) -> list[Mention]:
     wanted = [place for place in places if place.isprintable()]  # SQLite takes only real Unicode.
     found = []
-    for start in range(0, len(wanted), VALUES_AT_ONCE):
-        some = wanted[start : start + VALUES_AT_ONCE]
+    for some in in_bindable_parts(wanted):
         found += _select(store, f"form = ? AND place IN ({placeholders(some)})", form, *some)
     return found
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from memento_kit.adrs.names import typed_adr_id
 from memento_kit.errors import MementoError, nearest
-from memento_kit.records.cache import VALUES_AT_ONCE, Cache, placeholders
+from memento_kit.records.cache import Cache, in_bindable_parts, placeholders
 from memento_kit.records.ids import normal_id
 from memento_kit.records.kinds import CONTROLS, NOTE_KINDS, Kind, Status
 from memento_kit.records.record import COLUMNS, Outline, Record
@@ -136,8 +136,7 @@ class Queries:
     def _rows_at(self, columns: str, paths: list[str]) -> list[Any]:
         """The first of `columns` must be the path."""
         rows = {}
-        for start in range(0, len(paths), VALUES_AT_ONCE):
-            some = paths[start : start + VALUES_AT_ONCE]
+        for some in in_bindable_parts(paths):
             condition = f"{self._visible} AND path IN ({placeholders(some)})"
             for row in self._rows(f"SELECT {columns} FROM records WHERE {condition}", *some):
                 rows[row[0]] = row

@@ -30,10 +30,8 @@ def register(store: Store, form: Form) -> Result:
 
 
 def keep(store: Store, form: Form) -> Result:
-    verdicts.refuse_unseen_mistakes(store, form.name, form.also_seen)
-    kept = verdicts.keep(
-        store, form.name, form.text("evidence"), form.text("next"), form.text("override")
-    )
+    evidence, override = form.text("evidence"), form.text("override")
+    kept = verdicts.keep(store, form.name, evidence, form.text("next"), override, form.also_seen)
     return Result(kept, [after_verdict(store, kept)])
 
 

@@ -14,8 +14,6 @@ from memento_kit.scaffold.packs import export as pack_export
 from memento_kit.scaffold.packs.export import Chosen
 from memento_kit.text import shorten
 
-_LABEL_LIMIT = 70  # A label must fit one line beside its tick box.
-
 
 def new(
     folder: Annotated[
@@ -88,5 +86,5 @@ def _labels(records: list[Record]) -> dict[str, str]:
 
 def _tick(what: str, labels: dict[str, str]) -> list[str]:
     """Nothing is asked if there is nothing to choose from."""
-    options = {key: shorten(label, _LABEL_LIMIT) for key, label in labels.items()}
+    options = {key: shorten(label, prompts.LABEL_LIMIT) for key, label in labels.items()}
     return prompts.tick(f"Which {what} go into the pack?", options, ()) if options else []

@@ -28,7 +28,7 @@ from memento_kit.governance.scan.settings_files import (
 )
 from memento_kit.records.store import Store
 from memento_kit.text import one_line, shorten
-from memento_kit.workspace.git import HooksFolder, hooks_folder, in_background
+from memento_kit.workspace.git import HooksFolder, hooks_folder
 from memento_kit.workspace.root import Workspace
 
 _GIT_HOOK = "git hook"
@@ -46,10 +46,7 @@ def find_mechanisms(store: Store, files: ProjectFiles | None = None) -> list[Mec
     """Every mechanism in the repository, each with the control that covers it."""
     workspace = store.workspace
     files = files or ProjectFiles(workspace)
-    # Git lists the files in another process, so the records are read in the meantime.
-    wait_for_listing = in_background(lambda: files.paths)
     controls = controls_in_force(store)
-    wait_for_listing()
     hooks = hooks_folder(workspace.root) if workspace.repository else None
     scripts = script_folder(workspace, hooks)
     found = [

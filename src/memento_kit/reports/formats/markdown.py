@@ -1,11 +1,12 @@
 """The report as Markdown minutes for a review meeting."""
 
 import re
+from collections.abc import Sequence
 
 from memento_kit.governance.states import NEEDS_VERDICT, State
 from memento_kit.governance.verdicts import Verdict, allowed_verdicts
 from memento_kit.reports.control_text import timing_after_state
-from memento_kit.reports.lines import describe_entry
+from memento_kit.reports.lines import Line, describe_entry
 from memento_kit.reports.report import Entry, Report
 from memento_kit.reports.report_text import limits, summary
 from memento_kit.reports.review_evidence import details_with_notes
@@ -22,31 +23,26 @@ def _text(words: str) -> str:
     return re.sub(r"[\\`*\[\]<>|~&#]|(?<!\w)_|_(?!\w)", r"\\\g<0>", one_line(printable(words)))
 
 
+def _block(label: str, title: str, state: State, subtitle: str, lines: Sequence[Line]) -> str:
+    heading = [f"### {_text(label)} {_text(title)}", "", f"- **{state}**: {_text(subtitle)}"]
+    return "\n".join([*heading, *(f"- {line.label}: {_text(line.text)}" for line in lines)])
+
+
 def _row_entry(row: Row) -> str:
     assessment = row.assessment
-    lines = [
-        f"### {_text(row.label)} {_text(assessment.record.title)}",
-        "",
-        f"- **{assessment.state}**: {_text(timing_after_state(assessment))}",
-    ]
-    lines += [f"- {label}: {_text(text)}" for label, text in details_with_notes(row)]
+    title, subtitle = assessment.record.title, timing_after_state(assessment)
+    text = _block(row.label, title, assessment.state, subtitle, details_with_notes(row))
     if assessment.state in NEEDS_VERDICT:
-        lines.append(
-            f"- Verdict ({listed(allowed_verdicts(assessment.control) or Verdict, 'or')}) and why:"
-        )
-    return "\n".join(lines)
+        choices = listed(allowed_verdicts(assessment.control) or Verdict, "or")
+        text += f"\n- Verdict ({choices}) and why:"
+    return text
 
 
 def _shared_entry(shared: SharedControl) -> str:
-    lines = [
-        f"### {_text(shared.name)} {_text(shared.title)}",
-        "",
-        f"- **{shared.state}**: {_text(headline(shared))}",
-    ]
-    lines += [f"- {label}: {_text(text)}" for label, text in shared_details(shared)]
+    text = _block(shared.name, shared.title, shared.state, headline(shared), shared_details(shared))
     if shared.state in NEEDS_VERDICT:
-        lines.append(f"- Verdict in each repository ({listed(Verdict, 'or')}) and why:")
-    return "\n".join(lines)
+        text += f"\n- Verdict in each repository ({listed(Verdict, 'or')}) and why:"
+    return text
 
 
 def _entry(entry: Entry) -> str:

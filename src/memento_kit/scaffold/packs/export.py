@@ -13,7 +13,7 @@ from memento_kit.errors import MementoError, nearest
 from memento_kit.governance.control import Control, controls_in_force
 from memento_kit.governance.pack_link import SHARED_TERMS
 from memento_kit.governance.places import named_line, split_place
-from memento_kit.governance.rule_files import DIRECTIVES, PROTOCOLS, body_passages
+from memento_kit.governance.rule_files import DIRECTIVES, PROTOCOLS, USERS_HEADING, body_passages
 from memento_kit.governance.terms import Terms
 from memento_kit.governance.written_rules import RuleFile
 from memento_kit.memory.masking import secrets_in
@@ -35,7 +35,6 @@ from memento_kit.workspace import files
 from memento_kit.workspace.pack_sources import PackSource
 from memento_kit.workspace.root import Workspace
 
-_RULES_HEADING = "Project rules"
 _RULES_FILE = "rules.md"
 _FOLDERS = ("controls", "playbooks", "standards", *(f"notes/{kinds}" for kinds in PACK_KINDS))
 _LIST_ITEM = r"\s*(?:[-+*]|\d+[.)])\s+"
@@ -146,7 +145,7 @@ def project_rules(workspace: Workspace) -> list[str]:
     """Each list item under the directives' heading for them, with all that is nested in it."""
     text = with_line_feeds(workspace.read(DIRECTIVES)) if workspace.holds(DIRECTIVES) else ""
     passages = body_passages(text)
-    section = next((one for one in passages if one.is_section and one.lead == _RULES_HEADING), None)
+    section = next((one for one in passages if one.is_section and one.lead == USERS_HEADING), None)
     if not section:
         return []
     rules, taken_to = [], section.line
@@ -169,7 +168,7 @@ def _chosen_rules(workspace: Workspace, chosen: Chosen) -> list[str]:
     if not chosen.rules and not chosen.all_rules:
         return []
     if not (rules := project_rules(workspace)):
-        message = f"There is no list item under `## {_RULES_HEADING}`."
+        message = f"There is no list item under `## {USERS_HEADING}`."
         raise MementoError(message, hint="Write each rule there as one item.", path=DIRECTIVES)
     named = {_rule_named(rules, typed) for typed in chosen.rules}
     return [rule for rule in rules if chosen.all_rules or rule in named]
@@ -314,7 +313,7 @@ class _Writer:
     def _places(self, path: str, control: Control, rules: str) -> Iterator[str]:
         """Its `look_at`, less the parts of the directives that another repository will not have."""
         shipped = files.read_text(files.shipped("framework") / "directives.md")
-        text = shipped.partition(f"## {_RULES_HEADING}")[0] + rules
+        text = shipped.partition(f"## {USERS_HEADING}")[0] + rules
         elsewhere = RuleFile(DIRECTIVES, text, body_passages(text))
         for entry in control.terms.look_at:
             place = split_place(self._store.workspace, entry)

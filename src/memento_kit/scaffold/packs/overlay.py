@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from memento_kit.errors import MementoError
-from memento_kit.governance.rule_files import DIRECTIVES
+from memento_kit.governance.rule_files import DIRECTIVES, USERS_HEADING
 from memento_kit.markdown import frozen
 from memento_kit.records.pack_notes import pack_place
 from memento_kit.scaffold.changes import FileDecision, current_text, kept
@@ -13,8 +13,6 @@ from memento_kit.scaffold.merge import normalised, unedited
 from memento_kit.scaffold.packs.contents import Pack
 from memento_kit.scaffold.skills import skills_for_foreign
 from memento_kit.workspace.root import Workspace
-
-_USERS_HEADING = "## Project rules\n"
 
 
 def _markers(name: str) -> tuple[str, str]:
@@ -38,7 +36,7 @@ def lay_over(ours: dict[str, str], packs: Sequence[Pack]) -> dict[str, str]:
     for pack in packs:
         texts |= pack.files | skills_for_foreign(pack.files)
     # Above the user's own rules, which so keep the last word and the end of the file.
-    above, heading, below = texts[DIRECTIVES].rpartition(_USERS_HEADING)
+    above, heading, below = texts[DIRECTIVES].rpartition(f"## {USERS_HEADING}\n")
     sections = "".join(_section(pack) for pack in packs if pack.rules)
     texts[DIRECTIVES] = above + sections + heading + below
     return texts

@@ -21,7 +21,6 @@ from memento_kit.reports.control_remarks import remarks_on_backtest
 from memento_kit.text import one_line, shorten
 from memento_kit.workspace.clock import today, typed_date
 
-_LABEL_LIMIT = 70  # A label must fit one line beside its tick box.
 _LONGEST_TEXT = 400
 _ASK_CRITERION = "What would show that it is failing?"
 _CHOICES = {
@@ -51,7 +50,7 @@ def pick_and_register(store: Store, offered: Sequence[Candidate]) -> None:
 
 def _label(found: Candidate) -> str:
     label = f"rule: {found.title}" if isinstance(found, FoundRule) else found.title
-    return shorten(label, _LABEL_LIMIT)
+    return shorten(label, prompts.LABEL_LIMIT)
 
 
 def _agreed_terms(store: Store, rule: FoundRule) -> dict[str, Any] | None:
